@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/accrue-data/accrue/internal/diag"
 )
@@ -52,7 +53,7 @@ func (g *guard) visit(value any, ctes []string) error {
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			scope := ctes
 			if key == "right" && value["type"] == "RECURSIVE_CTE_NODE" {
-				scope = append(slices.Clone(ctes), strings.ToLower(field[string](value, "cte_name")))
+				scope = append(slices.Clone(ctes), fold(field[string](value, "cte_name")))
 			}
 			if key == "cte_map" {
 				continue
@@ -69,7 +70,7 @@ func (g *guard) visit(value any, ctes []string) error {
 func (g *guard) declare(node object, ctes []string) ([]string, error) {
 	for _, entry := range field[[]any](field[object](node, "cte_map"), "map") {
 		cte, _ := entry.(object)
-		name := strings.ToLower(field[string](cte, "key"))
+		name := fold(field[string](cte, "key"))
 		if strings.ContainsAny(name, "./\\") || strings.HasPrefix(name, ReservedPrefix) {
 			return nil, g.errorf(node, "a CTE cannot be named %q", name).WithHint("use letters, digits and _")
 		}
@@ -99,7 +100,7 @@ func (g *guard) check(node object, ctes []string) error {
 	case kind == "COLUMN_REF":
 		for _, name := range field[[]any](node, "column_names") {
 			name, _ := name.(string)
-			g.query.Clock = g.query.Clock || slices.Contains(clockWords, strings.ToLower(name))
+			g.query.Clock = g.query.Clock || slices.Contains(clockWords, fold(name))
 		}
 	case node["function_name"] != nil:
 		name := functionName(node)
@@ -120,7 +121,7 @@ func (g *guard) table(node object, ctes []string) error {
 	if node["at_clause"] != nil {
 		return g.errorf(node, "AT is not allowed: only the present rows of %s can be read", name)
 	}
-	if slices.Contains(ctes, strings.ToLower(name)) {
+	if slices.Contains(ctes, fold(name)) {
 		return nil
 	}
 	g.query.references = append(g.query.references, location(node))
@@ -136,7 +137,18 @@ func (g *guard) errorf(node object, format string, args ...any) *diag.Error {
 
 func location(node object) int { return int(field[float64](node, "query_location")) }
 
-func functionName(node object) string { return strings.ToLower(field[string](node, "function_name")) }
+func functionName(node object) string { return fold(field[string](node, "function_name")) }
+
+// fold ignores case as DuckDB does, in ASCII alone. Unicode's rules make k of the Kelvin sign, so
+// a CTE could pass for one named duckdb_tables while DuckDB went on to read its own.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII {
+			return unicode.ToLower(r)
+		}
+		return r
+	}, name)
+}
 
 func field[T any](node object, key string) T {
 	value, _ := node[key].(T)
