@@ -153,6 +153,8 @@ func literal(v *exec.Value) string {
 	switch {
 	case v.IsNil():
 		return "NULL"
+	case v.IsNumber() && strings.HasPrefix(v.String(), "-"): // after a minus, a bare one would start a comment
+		return "(" + v.String() + ")"
 	case v.IsNumber() || v.IsBool():
 		return v.String()
 	case v.IsList():

@@ -19,6 +19,7 @@ since: 2026-01-01
 kinds: [view, buy]
 weights: {view: 1, buy: 5, add: 2}
 secret: ${ACCRUE_TEST_UNSET}
+cap: 12345678901234567.89
 `
 
 const macros = `{% set scale = 100 %}
@@ -49,6 +50,7 @@ func render(l *template.Library, text string) (template.Output, error) {
 var renderings = map[string]string{
 	`{{ ["it's", 1, null] | literal }} {% for c in "éa" %}{{ c }}.{% endfor %}`: `'it''s', 1, NULL é.a.`,
 	`SELECT {'a': 1}`: `SELECT {'a': 1}`,
+	`10-{{ (-5) | literal }}, {{ var("cap") }}`:                                                         `10-(-5), 12345678901234567.89`,
 	`{{ ref("Web clicks") }} {{ref('a')}} {{ var("floor") }} {{ var('zip') }}`:                          `"Web clicks" "a" 10 007`,
 	`{{ ref('a"b') }} {{ this }} {{ var("since") }} {{ var("rate") * 3 }}`:                              `"a""b" "t" 2026-01-01 1.5`,
 	`{{ var("no", 3) }} {{ var("no", default=4) }} {{ var("floor", 5) }}`:                               `3 4 10`,
