@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/accrue-data/accrue/internal/diag"
 	"github.com/accrue-data/accrue/internal/lang/visitor"
 )
 
@@ -22,27 +21,12 @@ func (u MappingUpload) columns(ctx context.Context) ([]visitor.Column, error) {
 }
 
 // MappedColumn is one line of a visitor mapping.
-type MappedColumn struct {
-	Name     string `json:"name"`
-	Label    string `json:"label,omitempty"`
-	Function string `json:"function"`
-	Note     string `json:"note,omitempty"`
-}
+type MappedColumn = visitor.MappedColumn
 
 // ReadMapping gives the columns of an upload.
 func ReadMapping(ctx context.Context, u MappingUpload) ([]MappedColumn, error) {
-	text := func(cell *diag.Text) string {
-		if cell == nil {
-			return ""
-		}
-		return cell.String()
-	}
 	columns, err := u.columns(ctx)
-	mapped := make([]MappedColumn, len(columns))
-	for i, c := range columns {
-		mapped[i] = MappedColumn{text(c.Name), text(c.Label), text(c.Function), text(c.Note)}
-	}
-	return mapped, err
+	return visitor.Plain(columns), err
 }
 
 // UploadMapping is ImportMapping for someone who may not read the machine's environment.

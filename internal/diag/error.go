@@ -3,6 +3,7 @@ package diag
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -66,16 +67,30 @@ func (e *Error) Error() string {
 	return b.String()
 }
 
+// whole matches what may hold a secret. Whoever masks one in an error would not know half of it.
+var whole = regexp.MustCompile(`(?i)(\w+://|password=)[^\s"']*`)
+
 // excerpt cuts a long line down to the part around the column, and gives the caret's indent.
 func excerpt(source string, column int) (string, int) {
-	const reach = 80
+	const reach, longest = 80, 4000
 	line := []rune(strings.ReplaceAll(source, "\t", " "))
 	caret := min(max(column-1, 0), len(line))
-	if len(line) > caret+reach {
-		line = append(line[:caret+reach:caret+reach], '…')
+	text, at := string(line), len(string(line[:caret]))
+	from, to := len(string(line[:max(caret-reach, 0)])), len(string(line[:min(caret+reach, len(line))]))
+	for _, m := range whole.FindAllStringIndex(text, -1) {
+		if m[0] < to && m[1] > from {
+			from, to = min(from, m[0]), max(to, m[1])
+		}
 	}
-	if caret > reach {
-		line, caret = append([]rune{'…'}, line[caret-reach:]...), reach+1
+	if to-from > longest {
+		return "…", 0
 	}
-	return string(line), caret
+	before, after := text[from:at], text[at:to]
+	if from > 0 {
+		before = "…" + before
+	}
+	if to < len(text) {
+		after += "…"
+	}
+	return before + after, utf8.RuneCountInString(before)
 }

@@ -97,7 +97,7 @@ func readEntries[T any, P interface {
 }
 
 func (p *Project) readDefaults(n yamldoc.Node) (err error) {
-	written := writtenSettings{Settings: Settings{Mode: ModeReplace, Refresh: RefreshAuto, Active: true}}
+	written := writtenSettings{Mode: ModeReplace, Refresh: RefreshAuto, Active: true}
 	if err := decodeLeniently(n, &written, &p.defaultsErr); err != nil || p.defaultsErr != nil {
 		return err
 	}

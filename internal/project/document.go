@@ -14,6 +14,7 @@ type Parts struct {
 	Settings json.RawMessage // an object: the header, or the whole of a YAML file
 	Body     string          // what follows the header; empty for a YAML file
 
+	node         yamldoc.Node
 	before, yaml string // the comments above the header, and the settings' text
 }
 
@@ -25,13 +26,12 @@ func isYAML(name string) bool {
 // Split takes a file apart. If its settings cannot be read, it is all Body.
 func Split(f *diag.File) (Parts, error) {
 	parts := Parts{Settings: json.RawMessage("{}"), Body: f.Text}
-	var settings yamldoc.Node
 	var err error
 	body := len(f.Text)
 	if isYAML(f.Path) {
-		settings, err = yamldoc.Parse(f, 0, body)
+		parts.node, err = yamldoc.Parse(f, 0, body)
 		parts.yaml = f.Text
-	} else if settings, body, err = readHeader(f); err == nil && body > 0 {
+	} else if parts.node, body, err = readHeader(f); err == nil && body > 0 {
 		opening := headerStart.FindString(f.Text)
 		parts.before, parts.yaml = opening[:len(opening)-len(headerOpen)-1], f.Text[len(opening):body-len(headerClose)]
 		if strings.HasPrefix(f.Text[body:], "\n") {
@@ -41,8 +41,8 @@ func Split(f *diag.File) (Parts, error) {
 	if err != nil {
 		return parts, err
 	}
-	if parts.Body = f.Text[body:]; settings.IsMap() {
-		parts.Settings = settings.JSON()
+	if parts.Body = f.Text[body:]; parts.node.IsMap() {
+		parts.Settings = parts.node.JSON()
 	}
 	return parts, nil
 }
@@ -60,8 +60,8 @@ func Amend(f *diag.File, patch json.RawMessage, body *string) (string, error) {
 	switch {
 	case err != nil || isYAML(f.Path):
 		return parts.yaml, err
-	case strings.Contains(parts.yaml, "*/"):
-		return "", f.Errorf(0, "a setting cannot hold */, which would end the header")
+	case strings.Contains(parts.yaml, headerClose):
+		return "", f.Errorf(0, "a setting cannot hold %s, which would end the header", headerClose)
 	case strings.TrimSpace(parts.yaml) == "":
 		return parts.before + parts.Body, nil
 	}

@@ -42,8 +42,10 @@ func (p *Project) read(name string) (*diag.File, error) {
 		return f, &diag.Error{Path: name, Message: err.Error()}
 	}
 	f.Text = newlines.Replace(string(data))
-	if bad := strings.IndexFunc(f.Text, func(r rune) bool { return r == utf8.RuneError || r == 0 }); bad >= 0 {
-		return f, f.Errorf(bad, "the file is not UTF-8 text").WithHint("save it as UTF-8")
+	for at, r := range f.Text {
+		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(f.Text[at:], string(utf8.RuneError)) {
+			return f, f.Errorf(at, "the file is not UTF-8 text").WithHint("save it as UTF-8")
+		}
 	}
 	return f, nil
 }

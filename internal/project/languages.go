@@ -28,7 +28,7 @@ func compileSQL(t *Table, macros *template.Library) error {
 		}
 		return out, nil
 	}
-	t.increment = func(originName, origin string) (*diag.Text, error) {
+	t.Increment = func(originName, origin string) (*diag.Text, error) {
 		out, err := render(template.Context{This: t.Name, OriginName: originName, Origin: origin})
 		return out.SQL, err
 	}

@@ -88,6 +88,7 @@ func TestBadConfig(t *testing.T) {
 		"vars:\n\ta: 1":                 `indent with spaces`,
 		"vars: {}\n---\nsources: {}":    `one YAML document`,
 		"vars: &a {b: *a}":              `accrue.yaml:1`,
+		"\uFEFFvars: {a: caf\xe9}":      `1:14: the file is not UTF-8`,
 		"vars: {a: caf\xe9}":            `1:14: the file is not UTF-8`,
 		bomb:                            `with its aliases written out`,
 	} {
@@ -134,6 +135,10 @@ func TestEncodingsReadAlike(t *testing.T) {
 		equal(t, []string{table.Title, table.Query.String()}, []string{"Café", "\nSELECT 'é\n', 2, oops"})
 		contains(t, table.Query.Errorf(table.Query.Len()-4, "here"), "tables/t.sql:5:17: here")
 	}
+}
+
+func TestAQueryMayHoldTheReplacementCharacter(t *testing.T) {
+	must(t, load(t, map[string]string{"tables/t.sql": "SELECT replace(name, '\uFFFD', '') FROM a"}).Tables[0].Err)
 }
 
 func TestIncrement(t *testing.T) {

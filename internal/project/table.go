@@ -19,6 +19,8 @@ type Table struct {
 
 	// UsesScope says that the template reads $scope, and so has a form for Increment to render.
 	UsesScope bool
+	// Increment renders it for a change in the input called originName. ref($origin) becomes the name origin, quoted.
+	Increment func(originName, origin string) (*diag.Text, error)
 	// Later, if set, takes the place of Query on every run but the first and a full one.
 	Later *diag.Text
 	// Numbered, if set, gives the rows of Query in fewer stages. It needs inputs that are sources, and
@@ -29,11 +31,10 @@ type Table struct {
 	// Triggers, if any, are the only inputs whose changes start a refresh.
 	Triggers []string
 	View     *View
-	Probes   []Probe
+	Probes   []lang.Probe
 
-	header    yamldoc.Node
-	places    map[string]int // the offsets of settings that the language itself states; "" is the definition
-	increment func(originName, origin string) (*diag.Text, error)
+	header yamldoc.Node
+	places map[string]int // the offsets of settings that the language itself states; "" is the definition
 }
 
 // View shows a table under another name, with a label for each column.
@@ -41,15 +42,6 @@ type View struct {
 	Name    string
 	Columns []string
 	Labels  []string
-}
-
-// Probe is a SELECT that watches a table's inputs.
-type Probe = lang.Probe
-
-// Increment renders a table that UsesScope for a change in the input called originName.
-// ref($origin) becomes the name origin, which Increment quotes.
-func (t *Table) Increment(originName, origin string) (*diag.Text, error) {
-	return t.increment(originName, origin)
 }
 
 // Errorf reports a fault at a setting or, if the file leaves it out, at the top of the definition.

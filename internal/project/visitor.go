@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/diag"
@@ -105,7 +106,7 @@ func (p *Project) ImportMapping(name string, columns []visitor.Column) (string, 
 	if _, err := d.Compile(columns); err != nil {
 		return "", err
 	}
-	if old, err := d.Mapping(p.mappingReader(t), true); err == nil && visitor.SameMapping(old, columns) {
+	if old, err := d.Mapping(p.mappingReader(t), true); err == nil && slices.Equal(visitor.Plain(old), visitor.Plain(columns)) {
 		return "", nil
 	}
 	target, data := t.File.Path, visitor.CSV(columns)

@@ -14,6 +14,8 @@ import (
 	"github.com/accrue-data/accrue/internal/lang/sqltext"
 )
 
+var headings = []string{"name", "label", "function", "note"}
+
 // formula matches a cell that a spreadsheet would run, and one that would pass for such a cell
 // once guarded. Writing puts an apostrophe before it, and reading takes one off.
 var formula = regexp.MustCompile(`^['\s]*[-=+@\t\r]`)
@@ -21,8 +23,8 @@ var formula = regexp.MustCompile(`^['\s]*[-=+@\t\r]`)
 // CSV writes a mapping for a spreadsheet.
 func CSV(mapping []Column) []byte {
 	rows := [][]string{headings}
-	for _, c := range mapping {
-		cells := c.cells()
+	for _, c := range Plain(mapping) {
+		cells := []string{c.Name, c.Label, c.Function, c.Note}
 		for i, cell := range cells {
 			if formula.MatchString(cell) {
 				cells[i] = "'" + cell

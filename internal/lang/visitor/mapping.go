@@ -1,7 +1,7 @@
 package visitor
 
 import (
-	"slices"
+	"encoding/json"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/diag"
@@ -17,13 +17,6 @@ type Column struct {
 	Note     *diag.Text `yaml:"note"`
 }
 
-// headings name a Column's fields, in the order of cells.
-var headings = []string{"name", "label", "function", "note"}
-
-func (c Column) cells() []string {
-	return []string{c.Name.String(), c.Label.String(), c.Function.String(), c.Note.String()}
-}
-
 // newColumn makes a column from the cell under each heading.
 func newColumn(cell func(heading string) *diag.Text) (Column, error) {
 	c := Column{cell("name"), cell("label"), cell("function"), cell("note")}
@@ -34,11 +27,6 @@ func newColumn(cell func(heading string) *diag.Text) (Column, error) {
 		return c, c.Name.Errorf(0, "%s needs a function", c.Name).WithHint(`give a SQL expression, such as "count(*)"`)
 	}
 	return c, nil
-}
-
-// SameMapping reports whether two mappings agree in every cell.
-func SameMapping(a, b []Column) bool {
-	return slices.EqualFunc(a, b, func(x, y Column) bool { return slices.Equal(x.cells(), y.cells()) })
 }
 
 // MappingFile is the path of the CSV file that holds the mapping, or nil if the definition does.
@@ -97,9 +85,27 @@ func (d *Definition) defaultMapping() []Column {
 
 // Rewrite gives the definition's file with another mapping in it, and its comments kept.
 func (d *Definition) Rewrite(mapping []Column) ([]byte, error) {
-	records := make([][]string, len(mapping))
-	for i, c := range mapping {
-		records[i] = c.cells()
+	patch, err := json.Marshal(map[string]any{d.node.Name(): map[string]any{"mapping": Plain(mapping)}})
+	if err != nil {
+		return nil, err
 	}
-	return yamldoc.ReplaceRecords(d.node.File(), []string{d.node.Name(), "mapping"}, headings, records)
+	text, err := yamldoc.Patch(d.node.File().Text, patch)
+	return []byte(text), err
+}
+
+// MappedColumn is a Column as plain text.
+type MappedColumn struct {
+	Name     string `json:"name"`
+	Label    string `json:"label,omitempty"`
+	Function string `json:"function"`
+	Note     string `json:"note,omitempty"`
+}
+
+// Plain gives a mapping as plain text.
+func Plain(mapping []Column) []MappedColumn {
+	plain := make([]MappedColumn, len(mapping))
+	for i, c := range mapping {
+		plain[i] = MappedColumn{c.Name.String(), c.Label.String(), c.Function.String(), c.Note.String()}
+	}
+	return plain
 }

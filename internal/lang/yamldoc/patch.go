@@ -11,50 +11,10 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// JSON gives a value as it is written: maps keep their order, and ${VARIABLES} are not filled in.
-func (n Node) JSON() json.RawMessage { return appendJSON(nil, n.value) }
-
-func appendJSON(out []byte, n *yaml.Node) []byte {
-	if n == nil || n.Kind == 0 {
-		return append(out, "null"...)
-	}
-	switch n = cmp.Or(n.Alias, n); n.Kind {
-	case yaml.MappingNode:
-		out = append(out, '{')
-		for pair := range slices.Chunk(n.Content, 2) {
-			out = append(appendJSON(append(appendString(out, pair[0].Value), ':'), pair[1]), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), '}')
-	case yaml.SequenceNode:
-		out = append(out, '[')
-		for _, item := range n.Content {
-			out = append(appendJSON(out, item), ',')
-		}
-		return append(bytes.TrimSuffix(out, []byte(",")), ']')
-	}
-	const exactDigits = 15 // a longer number would be rounded by JavaScript
-	switch tag := n.ShortTag(); {
-	case tag == "!!null":
-		return append(out, "null"...)
-	case tag == "!!bool":
-		return append(out, strings.ToLower(n.Value)...)
-	case (tag == "!!int" || tag == "!!float") && len(n.Value) <= exactDigits && json.Valid([]byte(n.Value)):
-		return append(out, n.Value...)
-	}
-	return appendString(out, n.Value)
-}
-
-func appendString(out []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // a string cannot fail
-	return append(out, quoted...)
-}
-
 // Patch applies a JSON merge patch (RFC 7396) to a document that Parse accepts. What the patch
 // leaves as it was keeps its comments and its style. A document that is left empty gives "".
 func Patch(text string, patch json.RawMessage) (string, error) {
-	decoder := json.NewDecoder(bytes.NewReader(patch))
-	decoder.UseNumber()
-	change, err := fromJSON(decoder)
+	change, err := fromJSON(patch)
 	if err != nil || change.Kind != yaml.MappingNode {
 		return "", cmp.Or(err, errors.New("the settings must be an object"))
 	}
@@ -122,8 +82,12 @@ func merge(n, change *yaml.Node, whole bool) {
 		for _, item := range slices.Backward(n.Content) {
 			old[identity(item)] = item
 		}
+		inline := len(n.Content) > 0 && n.Content[0].Style == yaml.FlowStyle
 		n.Content = nil
 		for _, item := range change.Content {
+			if inline && item.Kind == yaml.MappingNode { // a new map is written like the others
+				item.Style = yaml.FlowStyle
+			}
 			kept := cmp.Or(old[identity(item)], new(yaml.Node))
 			delete(old, identity(item))
 			merge(kept, item, true)
@@ -143,9 +107,7 @@ func fresh(change *yaml.Node) *yaml.Node {
 // become makes n a map or a list, as change is. What an alias stood for is copied, and not changed for others.
 func become(n, change *yaml.Node) {
 	if n.Alias != nil {
-		decoder := json.NewDecoder(bytes.NewReader(appendJSON(nil, n)))
-		decoder.UseNumber()
-		if copied, err := fromJSON(decoder); err == nil {
+		if copied, err := fromJSON(appendJSON(nil, n)); err == nil {
 			n.Kind, n.Value, n.Alias, n.Content = copied.Kind, "", nil, copied.Content
 		}
 	}
@@ -162,37 +124,11 @@ func identity(item *yaml.Node) string {
 	return string(appendJSON(nil, item))
 }
 
-func fromJSON(decoder *json.Decoder) (*yaml.Node, error) {
-	token, err := decoder.Token()
-	if err != nil {
-		return nil, err
+func indexOf(n *yaml.Node, name string) int {
+	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
+		if n.Content[i].Value == name {
+			return i
+		}
 	}
-	n := &yaml.Node{Kind: yaml.ScalarNode}
-	switch token := token.(type) {
-	case nil:
-		n.Tag, n.Value = "!!null", "null"
-	case string:
-		if n.Tag, n.Value = "!!str", token; strings.ContainsAny(token, "'\n") {
-			n.Style = yaml.DoubleQuotedStyle
-		}
-	case json.Number:
-		n.Value = token.String()
-	case bool:
-		n.Tag, n.Value = "!!bool", map[bool]string{true: "true", false: "false"}[token]
-	case json.Delim:
-		if n.Kind = yaml.MappingNode; token == '[' {
-			n.Kind, n.Style = yaml.SequenceNode, yaml.FlowStyle
-		}
-		for decoder.More() {
-			item, err := fromJSON(decoder)
-			if err != nil {
-				return nil, err
-			}
-			if n.Content = append(n.Content, item); item.Kind != yaml.ScalarNode {
-				n.Style = 0
-			}
-		}
-		_, err = decoder.Token()
-	}
-	return n, err
+	return -1
 }

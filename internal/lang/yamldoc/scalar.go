@@ -2,6 +2,8 @@ package yamldoc
 
 import (
 	"cmp"
+	"fmt"
+	"math/big"
 	"os"
 	"regexp"
 	"slices"
@@ -65,7 +67,7 @@ func (n Node) Verbatim() *diag.Text {
 }
 
 // Scalar gives a single value as nil, a bool, an int, a float64 or a string.
-// Dates, and whole numbers such as 007 that would not print as they were written, stay text.
+// Dates, whole numbers such as 007 that would not print as they were written, and numbers that a float would round stay text.
 func (n Node) Scalar() (any, error) {
 	if n.IsEmpty() {
 		return nil, nil
@@ -81,11 +83,45 @@ func (n Node) Scalar() (any, error) {
 	if i, err := strconv.Atoi(written); err == nil && strconv.Itoa(i) == written {
 		return i, nil
 	}
-	if f, err := strconv.ParseFloat(written, 64); err == nil && strings.Contains(written, ".") {
+	if f, err := strconv.ParseFloat(written, 64); err == nil && strings.Contains(written, ".") && holds(f, written) {
 		return f, nil
 	}
 	if n.value.ShortTag() == "!!bool" {
 		return strings.EqualFold(written, "true"), nil
 	}
 	return written, nil
+}
+
+// holds reports whether a float prints as the number that it was read from.
+func holds(f float64, written string) bool {
+	exact, _ := new(big.Rat).SetString(written)
+	printed, _ := new(big.Rat).SetString(fmt.Sprint(f))
+	return exact != nil && exact.Cmp(printed) == 0
+}
+
+// Written is a name or a single value as it stands in a document, whatever its tag.
+type Written struct {
+	Setting string // the names that lead to it, split by dots
+	Text    string
+}
+
+// All lists everything that is written in a value, also by way of an alias, and whether or not Decode would take it.
+func (n Node) All() (all []Written) {
+	var visit func(setting string, n *yaml.Node)
+	visit = func(setting string, n *yaml.Node) {
+		if n = cmp.Or(n.Alias, n); n.Kind == yaml.ScalarNode {
+			all = append(all, Written{strings.TrimPrefix(setting, "."), n.Value})
+		}
+		for i, child := range n.Content {
+			if n.Kind == yaml.MappingNode && i%2 == 1 {
+				visit(setting+"."+n.Content[i-1].Value, child)
+			} else {
+				visit(setting, child)
+			}
+		}
+	}
+	if n.value != nil {
+		visit("", n.value)
+	}
+	return all
 }
