@@ -33,6 +33,9 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
+	if exists {
+		_ = file.Chmod(mode) // gives back what the umask took, where the file system has modes
+	}
 	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
