@@ -36,12 +36,12 @@ func openGCS(ctx context.Context, bucket, prefix string) (_ Remote, err error) {
 func (g *gcs) object(name string) string { return g.objects + "/" + url.PathEscape(g.prefix+name) }
 
 func (g *gcs) Open(ctx context.Context, name string) (io.ReadCloser, error) {
-	return g.client.Send(ctx, http.MethodGet, g.object(name)+"?alt=media", "", nil)
+	return g.client.Send(ctx, http.MethodGet, g.object(name)+"?alt=media", nil)
 }
 
 func (g *gcs) Put(ctx context.Context, name string, content io.ReadSeeker) error {
 	query := url.Values{"uploadType": {"media"}, "name": {g.prefix + name}}
-	reply, err := g.client.Send(ctx, http.MethodPost, g.uploads+"?"+query.Encode(), "application/octet-stream", content)
+	reply, err := g.client.Send(ctx, http.MethodPost, g.uploads+"?"+query.Encode(), content)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (g *gcs) Put(ctx context.Context, name string, content io.ReadSeeker) error
 }
 
 func (g *gcs) Remove(ctx context.Context, name string) error {
-	if err := g.client.Call(ctx, http.MethodDelete, g.object(name), nil, nil); !errors.Is(err, fs.ErrNotExist) {
+	if err := g.client.Call(ctx, http.MethodDelete, g.object(name), nil); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -65,7 +65,7 @@ func (g *gcs) List(ctx context.Context) (files []File, err error) {
 				Generation string
 			}
 		}
-		if err := g.client.Call(ctx, http.MethodGet, g.objects+"?"+query.Encode(), nil, &page); err != nil {
+		if err := g.client.Call(ctx, http.MethodGet, g.objects+"?"+query.Encode(), &page); err != nil {
 			return nil, err
 		}
 		for _, item := range page.Items {

@@ -31,16 +31,16 @@ func (h *hdfs) url(op, name string, query url.Values) string {
 }
 
 func (h *hdfs) Open(ctx context.Context, name string) (io.ReadCloser, error) {
-	return h.client.Send(ctx, http.MethodGet, h.url("OPEN", name, url.Values{}), "", nil)
+	return h.client.Send(ctx, http.MethodGet, h.url("OPEN", name, url.Values{}), nil)
 }
 
 func (h *hdfs) Put(ctx context.Context, name string, content io.ReadSeeker) error {
 	var dataNode struct{ Location string }
 	create := h.url("CREATE", draftOf(name), url.Values{"overwrite": {"true"}, "noredirect": {"true"}})
-	if err := h.client.Call(ctx, http.MethodPut, create, nil, &dataNode); err != nil {
+	if err := h.client.Call(ctx, http.MethodPut, create, &dataNode); err != nil {
 		return err
 	}
-	reply, err := h.client.Send(ctx, http.MethodPut, dataNode.Location, "application/octet-stream", content)
+	reply, err := h.client.Send(ctx, http.MethodPut, dataNode.Location, content)
 	if err != nil {
 		return err
 	}
@@ -48,13 +48,13 @@ func (h *hdfs) Put(ctx context.Context, name string, content io.ReadSeeker) erro
 		return err
 	}
 	rename := h.url("RENAME", draftOf(name), url.Values{"destination": {h.prefix + name}, "renameoptions": {"OVERWRITE"}})
-	return h.client.Call(ctx, http.MethodPut, rename, nil, nil)
+	return h.client.Call(ctx, http.MethodPut, rename, nil)
 }
 
 func (h *hdfs) Remove(ctx context.Context, name string) error {
-	err := h.client.Call(ctx, http.MethodDelete, h.url("DELETE", name, url.Values{}), nil, nil)
+	err := h.client.Call(ctx, http.MethodDelete, h.url("DELETE", name, url.Values{}), nil)
 	if parent := path.Dir(name); err == nil && parent != "." {
-		_ = h.client.Call(ctx, http.MethodDelete, h.url("DELETE", parent, url.Values{"recursive": {"false"}}), nil, nil) // refused if it has other files
+		_ = h.client.Call(ctx, http.MethodDelete, h.url("DELETE", parent, url.Values{"recursive": {"false"}}), nil) // refused if it has other files
 	}
 	return err
 }
@@ -70,7 +70,7 @@ func (h *hdfs) list(ctx context.Context, dir string) (files []File, err error) {
 			}
 		}
 	}
-	if err := h.client.Call(ctx, http.MethodGet, h.url("LISTSTATUS", dir, url.Values{}), nil, &reply); errors.Is(err, fs.ErrNotExist) {
+	if err := h.client.Call(ctx, http.MethodGet, h.url("LISTSTATUS", dir, url.Values{}), &reply); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@
 package rest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -45,9 +44,9 @@ func (e *Error) Is(target error) bool {
 	return target == fs.ErrNotExist && e.Status == http.StatusNotFound
 }
 
-// Send makes a call, whose body may be nil. The caller closes the reply.
-func (c Client) Send(ctx context.Context, method, url, contentType string, body io.ReadSeeker) (io.ReadCloser, error) {
-	request, err := newRequest(ctx, method, url, contentType, body)
+// Send makes a call, whose body is a file or nil. The caller closes the reply.
+func (c Client) Send(ctx context.Context, method, url string, body io.ReadSeeker) (io.ReadCloser, error) {
+	request, err := newRequest(ctx, method, url, body)
 	if err != nil {
 		return nil, err
 	}
@@ -61,17 +60,9 @@ func (c Client) Send(ctx context.Context, method, url, contentType string, body 
 	return response.Body, nil
 }
 
-// Call sends in as JSON, and decodes the reply into out. Either may be nil.
-func (c Client) Call(ctx context.Context, method, url string, in, out any) error {
-	var body io.ReadSeeker
-	if in != nil {
-		text, err := json.Marshal(in)
-		if err != nil {
-			return err
-		}
-		body = bytes.NewReader(text)
-	}
-	reply, err := c.Send(ctx, method, url, "application/json", body)
+// Call makes a call with no body, and decodes the reply into out, which may be nil.
+func (c Client) Call(ctx context.Context, method, url string, out any) error {
+	reply, err := c.Send(ctx, method, url, nil)
 	if err != nil {
 		return err
 	}
@@ -82,7 +73,7 @@ func (c Client) Call(ctx context.Context, method, url string, in, out any) error
 	return json.NewDecoder(reply).Decode(out)
 }
 
-func newRequest(ctx context.Context, method, url, contentType string, body io.ReadSeeker) (*http.Request, error) {
+func newRequest(ctx context.Context, method, url string, body io.ReadSeeker) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, http.NoBody)
 	if err != nil || body == nil {
 		return request, err
@@ -90,7 +81,7 @@ func newRequest(ctx context.Context, method, url, contentType string, body io.Re
 	if request.ContentLength, err = body.Seek(0, io.SeekEnd); err != nil || request.ContentLength == 0 {
 		return request, err
 	}
-	request.Header.Set("Content-Type", contentType)
+	request.Header.Set("Content-Type", "application/octet-stream")
 	request.GetBody = func() (io.ReadCloser, error) {
 		_, err := body.Seek(0, io.SeekStart)
 		return io.NopCloser(body), err
