@@ -29,16 +29,9 @@ The definitions are not in it: keep them in version control.`,
 				return errors.New("a backup cannot go in .accrue, which holds the store itself")
 			}
 			return atomicfile.Write(args[0], func(w io.Writer) error {
-				backup, err := call(command, func(ctx context.Context, s service, _ app.Progress) (io.ReadCloser, error) {
+				return download(command, w, func(ctx context.Context, s service, _ app.Progress) (io.ReadCloser, error) {
 					return s.Backup(ctx)
 				})
-				if backup == nil {
-					return err
-				}
-				if err == nil {
-					_, err = io.Copy(w, interruptible{command.Context(), backup})
-				}
-				return errors.Join(err, backup.Close())
 			})
 		},
 	}

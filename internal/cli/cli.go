@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/accrue-data/accrue/internal/app"
-	"github.com/accrue-data/accrue/internal/grid"
 	"github.com/accrue-data/accrue/internal/server"
 )
 
@@ -94,14 +93,6 @@ func execute(ctx context.Context, args []string) int {
 // complain writes a message to standard error. It may quote users' data, so control characters are spelt out.
 func complain(message string) {
 	_, _ = io.WriteString(os.Stderr, escapeLines(message, ""))
-}
-
-func escapeLines(text, indent string) string {
-	var escaped strings.Builder
-	for line := range strings.SplitSeq(text, "\n") {
-		escaped.WriteString(strings.TrimRight(indent+grid.Escape(strings.ReplaceAll(line, "\t", "    ")), " ") + "\n")
-	}
-	return escaped.String()
 }
 
 func newRoot() *cobra.Command {

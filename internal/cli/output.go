@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/accrue-data/accrue/internal/app"
 	"github.com/accrue-data/accrue/internal/atomicfile"
 )
 
@@ -31,4 +34,29 @@ func isStdout(path string) bool {
 	}
 	stdout, err := os.Stdout.Stat()
 	return err == nil && os.SameFile(named, stdout)
+}
+
+// interruptible is a reader that Ctrl-C stops.
+type interruptible struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
+}
+
+// download copies the stream that an operation gives.
+func download(command *cobra.Command, w io.Writer, operation func(context.Context, service, app.Progress) (io.ReadCloser, error)) error {
+	stream, err := call(command, operation)
+	if stream == nil {
+		return err
+	}
+	if err == nil {
+		_, err = io.Copy(w, interruptible{command.Context(), stream})
+	}
+	return errors.Join(err, stream.Close())
 }

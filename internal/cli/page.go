@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/accrue-data/accrue/internal/grid"
 )
@@ -32,4 +35,41 @@ func (p *page) table(layout *grid.Layout, header []string, rows [][]string) {
 func (p *page) writeTo(w io.Writer) error {
 	_, err := io.WriteString(w, strings.Join(p.blocks, "\n"))
 	return err
+}
+
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return "-"
+	}
+	return t.Format(time.DateTime)
+}
+
+// commandLine prints a command so that it can be pasted into a shell.
+func commandLine(args ...string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
+	}
+	line := "accrue"
+	for _, arg := range args {
+		if strings.ContainsFunc(arg, special) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
+}
+
+func duration(seconds float64) string {
+	if seconds < 1 {
+		return fmt.Sprintf("%.0f ms", seconds*1000)
+	}
+	return fmt.Sprintf("%.1f s", seconds)
+}
+
+func escapeLines(text, indent string) string {
+	var escaped strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		escaped.WriteString(strings.TrimRight(indent+grid.Escape(strings.ReplaceAll(line, "\t", "    ")), " ") + "\n")
+	}
+	return escaped.String()
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/accrue-data/accrue/internal/app"
-	"github.com/accrue-data/accrue/internal/atomicfile"
 	"github.com/accrue-data/accrue/internal/result"
 )
 
@@ -36,14 +36,15 @@ INSERT INTO, TRUNCATE TABLE and DROP TABLE change a table; no SQL can change a s
 			if request.SQL = args[0]; request.IsEdit() {
 				return edit(command, request)
 			}
+			output = cmp.Or(output, stdoutName)
 			if request.Format, err = chooseFormat(request.Format, output); err != nil {
 				return err
 			}
-			write := func(w io.Writer) error { return query(command, request, w) }
-			if output == "" || isStdout(output) {
-				return write(command.OutOrStdout())
-			}
-			return atomicfile.Write(output, write)
+			return writeAll(command, []string{output}, nil, func(files []io.Writer) error {
+				return download(command, files[0], func(ctx context.Context, s service, _ app.Progress) (io.ReadCloser, error) {
+					return s.Query(ctx, request)
+				})
+			})
 		},
 	}
 	command.Flags().StringVar(&request.Format, "format", "", "print the rows as `FORMAT`: table, csv, json or parquet")
@@ -67,34 +68,8 @@ func edit(command *cobra.Command, request app.QueryRequest) error {
 	return err
 }
 
-func query(command *cobra.Command, request app.QueryRequest, w io.Writer) error {
-	rows, err := call(command, func(ctx context.Context, s service, _ app.Progress) (io.ReadCloser, error) {
-		return s.Query(ctx, request)
-	})
-	if rows == nil {
-		return err
-	}
-	if err == nil {
-		_, err = io.Copy(w, interruptible{command.Context(), rows})
-	}
-	return errors.Join(err, rows.Close())
-}
-
-// interruptible is a reader that Ctrl-C stops.
-type interruptible struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
-}
-
 func chooseFormat(format, output string) (string, error) {
-	toTerminal := output == "" && isTerminal(os.Stdout)
+	toTerminal := output == stdoutName && isTerminal(os.Stdout)
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(output), "."))
 	switch {
 	case format == result.Parquet && toTerminal:

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -103,11 +102,4 @@ func errorsOf(run history.Run) []string {
 		add(message)
 	}
 	return messages
-}
-
-func duration(seconds float64) string {
-	if seconds < 1 {
-		return fmt.Sprintf("%.0f ms", seconds*1000)
-	}
-	return fmt.Sprintf("%.1f s", seconds)
 }

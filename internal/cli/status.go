@@ -5,8 +5,6 @@ import (
 	"context"
 	"io"
 	"strings"
-	"time"
-	"unicode"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -48,7 +46,7 @@ func writeStatus(w io.Writer, status app.Status) error {
 		}
 	}
 	for _, j := range status.Jobs {
-		jobs = append(jobs, []string{j.Name, nextRun(j.Timing), strings.Join(j.Steps, ", ")})
+		jobs = append(jobs, []string{j.Name, nextRun(j.Timing), cmp.Or(errorState(j.Error), strings.Join(j.Steps, ", "))})
 	}
 	for _, l := range status.Leftovers {
 		why := "no file defines this table"
@@ -90,8 +88,7 @@ func sourceState(s app.SourceStatus) string {
 func tableState(t app.TableStatus) string {
 	switch {
 	case t.Error != "":
-		line, _, _ := strings.Cut(t.Error, "\n")
-		return "error: " + line
+		return errorState(t.Error)
 	case !t.Active:
 		return "inactive"
 	case strings.HasPrefix(t.Stale, app.RunFailed):
@@ -102,6 +99,13 @@ func tableState(t app.TableStatus) string {
 		return "stale: " + t.Stale
 	}
 	return "fresh"
+}
+
+func errorState(message string) string {
+	if line, _, _ := strings.Cut(message, "\n"); line != "" {
+		return "error: " + line
+	}
+	return ""
 }
 
 func outputState(o app.OutputStatus) string {
@@ -119,26 +123,4 @@ func rowsIf(stored bool, rows int64) string {
 		return "-"
 	}
 	return humanize.Comma(rows)
-}
-
-func moment(t time.Time) string {
-	if t.IsZero() {
-		return "-"
-	}
-	return t.Format(time.DateTime)
-}
-
-// commandLine prints a command so that it can be pasted into a shell.
-func commandLine(args ...string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./", r)
-	}
-	line := "accrue"
-	for _, arg := range args {
-		if strings.ContainsFunc(arg, special) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		line += " " + arg
-	}
-	return line
 }
