@@ -34,3 +34,19 @@ func (a *App) Errors(ctx context.Context) []error {
 		return repeated
 	})
 }
+
+// checkLinks tests each database that a source reads, and each place that a table goes.
+func (a *App) checkLinks(ctx context.Context) (errs []error) {
+	for _, name := range slices.Sorted(maps.Keys(a.project.Sources)) {
+		if source := a.project.Sources[name]; source.Connection != "" {
+			_, err := a.peek(ctx, source)
+			errs = append(errs, err)
+		}
+	}
+	for _, t := range a.project.Tables {
+		if t.Err == nil {
+			errs = append(errs, a.publisher().Check(ctx, t)...)
+		}
+	}
+	return errs
+}

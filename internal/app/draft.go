@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"io"
 	"slices"
@@ -11,10 +10,8 @@ import (
 
 	"github.com/accrue-data/accrue/internal/diag"
 	"github.com/accrue-data/accrue/internal/project"
-	"github.com/accrue-data/accrue/internal/refresh"
 	rel "github.com/accrue-data/accrue/internal/relation"
 	"github.com/accrue-data/accrue/internal/result"
-	"github.com/accrue-data/accrue/internal/store"
 )
 
 // Draft is the unsaved text of a definition file.
@@ -48,14 +45,6 @@ type Review struct {
 	Losses []Loss  `json:"losses"`
 }
 
-// Loss is stored rows that cannot be recomputed, and would go.
-type Loss struct {
-	Table  string `json:"table"`
-	Rows   int64  `json:"rows"`
-	Reason string `json:"reason"`
-	Reset  bool   `json:"reset,omitempty" doc:"The rows stay, and runs fail, until a run with reset"`
-}
-
 // CheckDraft compiles a draft.
 func (a *App) CheckDraft(ctx context.Context, d Draft) Review {
 	draft, _, err := a.drafted(d)
@@ -83,26 +72,6 @@ func (a *App) review(ctx context.Context, path string, saved *App) Review {
 		}
 	}
 	return review
-}
-
-func (a *App) loss(t *project.Table, found refresh.Inspection, isNew bool) *Loss {
-	switch stored := a.store.Get(t.Name); {
-	case t.Err != nil || stored == nil || stored.Kind != store.Table || stored.Rows == 0:
-	case found.Reset:
-		return &Loss{t.Name, stored.Rows, t.Name + " holds history that this definition does not fit, and it cannot run until a reset empties it", true}
-	case isNew && t.Mode == project.ModeReplace:
-		return &Loss{t.Name, stored.Rows, t.Name + " is left over from another definition, and this one would replace its rows", false}
-	}
-	return nil
-}
-
-// WouldLose gives a LossError if a statement would remove stored rows.
-func (a *App) WouldLose(statement string) error {
-	stored := a.store.Get(refresh.Empties(statement))
-	if stored == nil || stored.Kind != store.Table || stored.Rows == 0 {
-		return nil
-	}
-	return &LossError{[]Loss{{Table: stored.Name, Rows: stored.Rows, Reason: "this would remove every row of " + stored.Name}}}
 }
 
 func (a *App) definedIn(path string) (names []string) {
@@ -143,14 +112,10 @@ func (a *App) ExplainDraft(ctx context.Context, d DraftTable) (Explanation, erro
 }
 
 // PreviewDraft gives the first rows of a draft's query over what is stored, in the format result.Grid.
-func (a *App) PreviewDraft(ctx context.Context, d DraftTable, limit int) (rows io.ReadCloser, err error) {
+func (a *App) PreviewDraft(ctx context.Context, d DraftTable, limit int) (io.ReadCloser, error) {
 	draft, t, err := a.draftedTable(d)
 	if err != nil {
 		return nil, err
 	}
-	err = draft.runner.Query(ctx, t.Query, time.Now(), func(conn *sql.Conn, query string) (err error) {
-		rows, err = a.collect(ctx, conn, query, result.Grid, limit)
-		return err
-	})
-	return rows, err
+	return draft.rows(ctx, t.Query, time.Now(), result.Grid, limit)
 }

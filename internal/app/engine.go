@@ -10,8 +10,6 @@ import (
 
 	"github.com/accrue-data/accrue/internal/engine"
 	"github.com/accrue-data/accrue/internal/engine/trino"
-	"github.com/accrue-data/accrue/internal/project"
-	rel "github.com/accrue-data/accrue/internal/relation"
 )
 
 // openEngine opens the engine that the project names.
@@ -31,19 +29,6 @@ func (a *App) openEngine(ctx context.Context) (engine.Engine, error) {
 		return nil, setting.Errorf(fault.Setting, "%v", fault)
 	}
 	return a.cluster, err
-}
-
-// peekTable gives the columns of a source's table on the cluster.
-func (a *App) peekTable(ctx context.Context, source *project.Source) ([]rel.Column, error) {
-	table, err := a.cluster.Existing(ctx, source.Table)
-	var columns []rel.Column
-	if err == nil {
-		columns, err = table.Columns(ctx)
-	}
-	if err != nil {
-		return nil, source.Errorf("table", "%v", err)
-	}
-	return columns, nil
 }
 
 // identity tells this copy of the project from every other. The caller has its lock. A host's

@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/accrue-data/accrue/internal/diag"
 	"github.com/accrue-data/accrue/internal/project"
@@ -25,4 +26,11 @@ func Faults(errs ...error) []Fault {
 		}
 	}
 	return faults
+}
+
+func withHint(err error, hint string) error {
+	if hint == "" {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, hint)
 }

@@ -100,11 +100,6 @@ type Saved struct {
 	Review Review   `json:"review"`
 }
 
-// LossError stops what would lose stored rows, until it is confirmed.
-type LossError struct{ Losses []Loss }
-
-func (e *LossError) Error() string { return e.Losses[0].Reason }
-
 // SaveFile writes a definition file. A table's may have errors, but accrue.yaml must load.
 func (a *App) SaveFile(ctx context.Context, r SaveRequest) (Saved, error) {
 	editing.Lock()

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/accrue-data/accrue/internal/lang"
 	"github.com/accrue-data/accrue/internal/project"
 	"github.com/accrue-data/accrue/internal/refresh"
+	"github.com/accrue-data/accrue/internal/result"
 	"github.com/accrue-data/accrue/internal/store"
 )
 
@@ -95,9 +97,17 @@ func (a *App) destination(r LoadRequest) (source *project.Source, note string, e
 	return &project.Source{Name: r.Source}, "a new source, with no key" + similar, nil
 }
 
-func withHint(err error, hint string) error {
-	if hint == "" {
-		return err
+// PreviewLoad gives the first rows of a stream as a load would read them, in the format result.Grid. It loads nothing.
+func (a *App) PreviewLoad(ctx context.Context, r LoadRequest, stream io.Reader, limit int) (rows io.ReadCloser, err error) {
+	source, _, err := a.destination(r)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("%w\n%s", err, hint)
+	err = a.loader.Preview(ctx, source, stream, r.options(), func(query string) error {
+		return a.db.Private(ctx, func(conn *sql.Conn) (err error) {
+			rows, err = a.collect(ctx, conn, query, result.Grid, limit)
+			return err
+		})
+	})
+	return rows, err
 }

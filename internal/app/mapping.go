@@ -2,6 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
 
 	"github.com/accrue-data/accrue/internal/ingest/read"
 	"github.com/accrue-data/accrue/internal/lang/visitor"
@@ -49,4 +53,42 @@ func readMapping(ctx context.Context, file File, options ReadOptions) ([]visitor
 		return nil, err
 	}
 	return visitor.ReadCSV(sheet)
+}
+
+// MappingUpload is a visitor mapping that arrives over HTTP, as CSV or a workbook.
+type MappingUpload struct {
+	Stream         io.Reader
+	Charset, Sheet string
+}
+
+func (u MappingUpload) columns(ctx context.Context) ([]visitor.Column, error) {
+	return readMapping(ctx, File{Name: "the upload", Stream: u.Stream}, ReadOptions{Charset: u.Charset, Sheet: u.Sheet})
+}
+
+// MappedColumn is one line of a visitor mapping.
+type MappedColumn = visitor.MappedColumn
+
+// ReadMapping gives the columns of an upload.
+func ReadMapping(ctx context.Context, u MappingUpload) ([]MappedColumn, error) {
+	columns, err := u.columns(ctx)
+	return visitor.Plain(columns), err
+}
+
+// UploadMapping is ImportMapping for someone who may not read the machine's environment.
+func (a *App) UploadMapping(ctx context.Context, name string, u MappingUpload) (ImportedMapping, error) {
+	columns, err := u.columns(ctx)
+	if err != nil {
+		return ImportedMapping{}, err
+	}
+	editing.Lock()
+	defer editing.Unlock()
+	saved, _ := a.project.Mapping(name) // a bad mapping can be replaced, and allows no variables
+	allowed := visitor.Plain(saved)
+	for _, c := range visitor.Plain(columns) {
+		if strings.Contains(c.Label+" "+c.Function+" "+c.Note, "${") && !slices.Contains(allowed, c) {
+			return ImportedMapping{}, errors.New("a mapping cannot take a ${VARIABLE} over HTTP\nuse `accrue mapping import` on the server's machine")
+		}
+	}
+	written, err := a.project.ImportMapping(name, columns)
+	return ImportedMapping{written}, err
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,33 +33,6 @@ func (a *App) outputsOf(t *project.Table) []OutputStatus {
 		when, current := a.publisher().Published(t, output)
 		return OutputStatus{To: publish.Place(output), Published: when.In(a.project.Location), Current: current}
 	})
-}
-
-// peek gives the columns that a source would have.
-func (a *App) peek(ctx context.Context, source *project.Source) ([]rel.Column, error) {
-	if source.Connection != "" && source.Err == nil {
-		return a.loader.Probe(ctx, source, a.project.Connections[source.Connection])
-	}
-	if source.Table != "" && source.Err == nil {
-		return a.peekTable(ctx, source)
-	}
-	return a.loader.Peek(ctx, source)
-}
-
-// checkLinks tests each database that a source reads, and each place that a table goes.
-func (a *App) checkLinks(ctx context.Context) (errs []error) {
-	for _, name := range slices.Sorted(maps.Keys(a.project.Sources)) {
-		if source := a.project.Sources[name]; source.Connection != "" {
-			_, err := a.peek(ctx, source)
-			errs = append(errs, err)
-		}
-	}
-	for _, t := range a.project.Tables {
-		if t.Err == nil {
-			errs = append(errs, a.publisher().Check(ctx, t)...)
-		}
-	}
-	return errs
 }
 
 // publish updates the outputs of the tables that a run has refreshed, and then the tables that read its events.

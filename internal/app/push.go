@@ -2,13 +2,10 @@ package app
 
 import (
 	"bytes"
-	"context"
-	"database/sql"
 	"io"
 
 	"github.com/accrue-data/accrue/internal/ingest"
 	"github.com/accrue-data/accrue/internal/push"
-	"github.com/accrue-data/accrue/internal/result"
 	"github.com/accrue-data/accrue/internal/store"
 )
 
@@ -41,19 +38,4 @@ func (a *App) Push(r LoadRequest, key string, stream io.Reader) (push.Receipt, e
 	return a.pushes.Push(push.Request{
 		Source: source, Key: key, Body: body, Load: ingest.Request{Replace: r.Replace, Delete: r.Delete, Options: r.options()},
 	})
-}
-
-// PreviewLoad gives the first rows of a stream as a load would read them, in the format result.Grid. It loads nothing.
-func (a *App) PreviewLoad(ctx context.Context, r LoadRequest, stream io.Reader, limit int) (rows io.ReadCloser, err error) {
-	source, _, err := a.destination(r)
-	if err != nil {
-		return nil, err
-	}
-	err = a.loader.Preview(ctx, source, stream, r.options(), func(query string) error {
-		return a.db.Private(ctx, func(conn *sql.Conn) (err error) {
-			rows, err = a.collect(ctx, conn, query, result.Grid, limit)
-			return err
-		})
-	})
-	return rows, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/accrue-data/accrue/internal/diag"
 	"github.com/accrue-data/accrue/internal/refresh"
@@ -37,18 +38,18 @@ func (a *App) Query(ctx context.Context, r QueryRequest) (io.ReadCloser, error) 
 	if r.ShowSQL {
 		return io.NopCloser(strings.NewReader(strings.TrimSpace(text.String()) + "\n")), nil
 	}
-	var rows io.ReadCloser
+	return a.rows(ctx, text, now, r.Format, r.Limit)
+}
+
+func (a *App) rows(ctx context.Context, text *diag.Text, now time.Time, format string, limit int) (rows io.ReadCloser, err error) {
 	err = a.runner.Query(ctx, text, now, func(conn *sql.Conn, query string) (err error) {
-		rows, err = a.collect(ctx, conn, query, r.Format, r.Limit)
+		rows, err = a.collect(ctx, conn, query, format, limit)
 		return err
 	})
-	if err == nil {
-		return rows, nil
+	if err != nil && rows != nil {
+		return nil, errors.Join(err, rows.Close())
 	}
-	if rows != nil {
-		err = errors.Join(err, rows.Close())
-	}
-	return nil, err
+	return rows, err
 }
 
 func (a *App) expand(ctx context.Context, r QueryRequest) (*diag.Text, error) {

@@ -43,7 +43,7 @@ func (f *fault) at(text *diag.Text, offset int) *diag.Error {
 			out.Hint = guess
 		}
 	case "SYNTAX_ERROR":
-		out.Hint = syntaxHint(text.String()[:min(max(position-offset, 0), len(text.String()))], message)
+		out.Hint = syntaxHint(text.String()[:min(max(position-offset, 0), text.Len())], message)
 	}
 	return out
 }

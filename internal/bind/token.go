@@ -38,7 +38,7 @@ func Tokens(ctx context.Context, db duckdb.Querier, sql string) ([]Token, error)
 func statementEnd(text *diag.Text, tokens []Token) (int, error) {
 	end := slices.IndexFunc(tokens, func(t Token) bool { return t.Is(";") })
 	if end < 0 {
-		return len(text.String()), nil
+		return text.Len(), nil
 	}
 	for _, t := range tokens[end:] {
 		if !t.Is(";") {

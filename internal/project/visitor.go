@@ -82,13 +82,18 @@ func (p *Project) visitor(name string) (*Table, *visitor.Definition, error) {
 	return nil, nil, errors.New(strings.TrimSpace(fmt.Sprintf("there is no visitor table %q\n%s", name, diag.DidYouMean(name, known))))
 }
 
-// ExportMapping gives a visitor table's mapping as a CSV file.
-func (p *Project) ExportMapping(name string) ([]byte, error) {
+// Mapping gives a visitor table's mapping, with its ${VARIABLES} as they are written.
+func (p *Project) Mapping(name string) ([]visitor.Column, error) {
 	t, d, err := p.visitor(name)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := d.Mapping(p.mappingReader(t), true)
+	return d.Mapping(p.mappingReader(t), true)
+}
+
+// ExportMapping gives it as a CSV file.
+func (p *Project) ExportMapping(name string) ([]byte, error) {
+	columns, err := p.Mapping(name)
 	if err != nil {
 		return nil, err
 	}

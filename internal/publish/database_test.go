@@ -214,7 +214,7 @@ func typesOut(l linked) {
 	l.run()
 	l.sources("back: {connection: db, table: kinds}")
 	l.run()
-	for _, column := range strings.Fields("flag tiny big ubig huge price f d label blank word bytes day ts moment span uid tags pair") {
+	for column := range strings.FieldsSeq("flag tiny big ubig huge price f d label blank word bytes day ts moment span uid tags pair") {
 		query := fmt.Sprintf("SELECT cast_to_type(b.%s, k.%[1]s) IS NOT DISTINCT FROM k.%[1]s FROM kinds k JOIN back b USING (id)", column)
 		if column == "tags" || column == "pair" {
 			query = strings.Replace(query, "b."+column, "b."+column+"::JSON", 1)

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -189,5 +190,5 @@ func (f *fileJob) putJSON(ctx context.Context, name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return f.folder.Put(ctx, name, strings.NewReader(string(text)))
+	return f.folder.Put(ctx, name, bytes.NewReader(text))
 }

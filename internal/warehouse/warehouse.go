@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/accrue-data/accrue/internal/format"
@@ -134,7 +133,7 @@ func Open(ctx context.Context, c *project.Connection) (Warehouse, error) {
 		return nil, err
 	}
 	if c.URL != "" {
-		settings.BaseEndpoint = aws.String(c.URL)
+		settings.BaseEndpoint = new(c.URL)
 	}
 	if c.Type == project.Athena {
 		return openAthena(settings, c), nil
