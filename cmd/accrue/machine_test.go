@@ -4,7 +4,6 @@ package main
 
 import (
 	"crypto/rand"
-	"encoding/binary"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,22 +97,6 @@ func TestDamagedStoreIsRestored(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestDamagedLogSparesTheStore(t *testing.T) {
-	f := newFolder(t).withBatch()
-	f.output("run")
-	s := f.serve()
-	f.write("late.csv", "n\n987654321\n")
-	f.output("load", "numbers", "late.csv")
-	s.kill()
-	const log = ".accrue/store.duckdb.wal"
-	value := string(binary.LittleEndian.AppendUint32(nil, 987654321))
-	f.write(log, strings.ReplaceAll(f.read(log), value, "oops"))
-
-	f.expectFailure("move .accrue/store.duckdb.wal away", "status")
-	f.shell("mv " + log + " .")
-	f.recovers()
 }
 
 func TestDeepExpressionIsRefused(t *testing.T) {

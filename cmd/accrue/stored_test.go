@@ -65,11 +65,11 @@ func (f folder) writeStore(archive string, unfinished bool) {
 	f.output("load", "orders", "pending.csv")
 	f.output("load", "orders", "cancelled.csv", "--delete")
 	if unfinished {
-		const log = ".accrue/store.duckdb.wal"
-		whole := len(f.read(log))
+		whole, acknowledged := len(f.read(storeLog)), f.read(storeReceipts)
 		f.output("load", "orders", "torn.csv")
 		s.kill()
-		f.must(os.Truncate(filepath.Join(f.dir, log), int64(whole+len(f.read(log)))/2))
+		f.must(os.Truncate(filepath.Join(f.dir, storeLog), int64(whole+len(f.read(storeLog)))/2))
+		f.write(storeReceipts, acknowledged)
 	}
 	f.shell("tar --owner=0 --group=0 --numeric-owner -czf '" + archive + "' .accrue/store.duckdb*")
 }

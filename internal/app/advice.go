@@ -12,14 +12,17 @@ var (
 	readOnly = regexp.MustCompile(`(?i)\.accrue\b.*: (read-only file system|permission denied)`)
 	noMemory = regexp.MustCompile(`Out of Memory Error|(could not allocate|failed to allocate|failed to pin) (block|data) of size`)
 	damage   = regexp.MustCompile(`Corrupt (database|WAL) file|not a valid DuckDB database file|Failure while replaying WAL|` +
-		`Could not read enough bytes from file .*store\.duckdb|the store's entry for .* is damaged`)
+		`Could not read enough bytes from file .*store\.duckdb|the store's entry for .* is damaged|` + lostCommits)
 
 	// DuckDB wraps the failure of a background write in JSON.
 	wrappedWrite = regexp.MustCompile(`Async write failed .*Could not write file \\"(.*?)\\": ([^"]*)".*`)
 )
 
-// damagedLog is the one kind of damage that leaves the store's own file whole.
-const damagedLog = "Corrupt WAL file"
+// The kinds of damage that leave the store's own file whole.
+const (
+	damagedLog  = "Corrupt WAL file"
+	lostCommits = "the store's log has lost"
+)
 
 // Message is an error as users should see it, with advice if the machine is at fault.
 func Message(err error) string { return message(err) }
@@ -40,6 +43,9 @@ func message(err error) string {
 	case strings.Contains(cause, damagedLog):
 		return cause + "\nthe store's log is damaged: move .accrue/store.duckdb.wal away, which keeps all but the latest changes, " +
 			"or put a backup in the store's place with `accrue restore FILE`"
+	case strings.Contains(cause, lostCommits):
+		return cause + "\nall else is intact: to go on, remove .accrue/store.duckdb.receipts, then `accrue run` and repeat the loads and pushes " +
+			"of that time; or put a backup in the store's place with `accrue restore FILE`"
 	case damage.MatchString(cause):
 		return cause + "\nthe store is damaged: put a backup in its place with `accrue restore FILE`, " +
 			"or move .accrue/ away to start again from the sources' files and databases"

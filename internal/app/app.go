@@ -7,6 +7,7 @@ package app
 import (
 	"context"
 	"errors"
+	"os"
 	"sync/atomic"
 
 	"github.com/accrue-data/accrue/internal/engine/duckdb"
@@ -80,6 +81,12 @@ func (a *App) start(ctx context.Context) (err error) {
 	if a.store, err = store.Open(ctx, engine); err != nil {
 		return err
 	}
+	if a.cluster == nil {
+		if err := a.store.KeepReceipts(a.home.receipts()); err != nil {
+			a.store = nil
+			return err
+		}
+	}
 	a.loader, a.history = ingest.New(a.db, a.store, p.Dir), history.In(string(a.home))
 	a.pushes = push.New(a.loader, a.store)
 	a.follow(p)
@@ -101,7 +108,16 @@ func (a *App) Close() error {
 		err = a.cluster.Close()
 	}
 	if a.db != nil {
-		err = errors.Join(err, a.db.Close())
+		err = errors.Join(err, a.closeStore())
 	}
 	return errors.Join(err, a.unlock())
+}
+
+// closeStore stops DuckDB. Once that has moved the log into the store's file, the receipts have nothing to vouch for.
+func (a *App) closeStore() error {
+	err := a.db.Close()
+	if err == nil && a.store != nil && a.cluster == nil && !a.home.hasLog() {
+		err = os.RemoveAll(a.home.receipts())
+	}
+	return err
 }

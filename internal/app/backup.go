@@ -79,10 +79,10 @@ func (a *App) Restore(ctx context.Context, backup io.Reader) (Restored, error) {
 			return Restored{}, err
 		}
 	}
-	err = a.db.Close()
+	err = a.closeStore()
 	if restored.Damaged {
 		restored.Previous, err = a.home.setStoreAside()
-	} else if _, logged := os.Stat(a.home.store() + logSuffix); logged == nil {
+	} else if a.home.hasLog() {
 		err = errors.Join(err, errors.New("the store could not be closed cleanly, and nothing was changed"))
 	}
 	if err == nil {
@@ -97,6 +97,11 @@ func (a *App) Restore(ctx context.Context, backup io.Reader) (Restored, error) {
 // logSuffix ends the name of a store's write-ahead log.
 const logSuffix = ".wal"
 
+func (h home) hasLog() bool {
+	_, err := os.Stat(h.store() + logSuffix)
+	return err == nil
+}
+
 // keepCopy copies the store. The copy is whole, unlike the store's file without its log.
 func (a *App) keepCopy(ctx context.Context) (string, error) {
 	draft, err := a.copyStore(ctx)
@@ -107,13 +112,13 @@ func (a *App) keepCopy(ctx context.Context) (string, error) {
 	return path, os.Rename(draft, path)
 }
 
-// setStoreAside moves a closed store and its log into a new folder, and gives that folder.
+// setStoreAside moves a closed store, its log and its receipts into a new folder, and gives that folder.
 func (h home) setStoreAside() (string, error) {
 	dir, err := os.MkdirTemp(string(h), "damaged-")
 	if err != nil {
 		return "", err
 	}
-	for _, path := range []string{h.store() + logSuffix, h.store()} {
+	for _, path := range []string{h.receipts(), h.store() + logSuffix, h.store()} {
 		if err := os.Rename(path, filepath.Join(dir, filepath.Base(path))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

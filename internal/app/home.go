@@ -21,6 +21,7 @@ func homeOf(project string) home { return home(filepath.Join(project, ".accrue")
 
 func (h home) path(name string) string { return filepath.Join(string(h), name) }
 func (h home) store() string           { return h.path("store.duckdb") }
+func (h home) receipts() string        { return h.store() + ".receipts" }
 func (h home) spill() string           { return h.path("spill") }
 
 // create makes the folder, which only its owner may read and which git ignores.

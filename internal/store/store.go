@@ -37,7 +37,8 @@ type Store struct {
 	// being read. Reads then name their version, and every removed row is logged.
 	Concurrent bool
 
-	engine engine.Engine
+	engine   engine.Engine
+	receipts receipts
 
 	mu        sync.Mutex
 	relations map[string]*Relation // by folded name; replaced, never changed, so that a Pin can keep it
@@ -180,6 +181,9 @@ func (s *Store) commit(ctx context.Context, e edit) error {
 	if len(e.steps)+len(e.put)+len(e.drop)+len(e.notes) == 0 {
 		return nil
 	}
+	if err := s.receipts.revoke(e.drop); err != nil {
+		return err
+	}
 	err := s.engine.Commit(ctx, engine.Commit{Steps: e.steps, Views: e.views(), Entries: func(counts []int64) map[string]string {
 		if e.count != nil {
 			e.count(counts)
@@ -199,6 +203,7 @@ func (s *Store) commit(ctx context.Context, e edit) error {
 	if err != nil {
 		return err
 	}
+	s.receipts.issue(e.put)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.relations = maps.Clone(s.relations)
