@@ -82,6 +82,8 @@ func (r *reader) chooseFreely(ctx context.Context, f *field, found profile, h ha
 		return r.chooseNumber(ctx, f, found, h)
 	case f.origin == quoted || found.count(code) > 0 || len(found.signs()) > 1:
 		return asText, nil
+	case found.respellings() > 0 && (f.column.key || f.column.label || found.onlyMarks()):
+		return asText, nil
 	case most(numbers):
 		return r.chooseNumber(ctx, f, found, h)
 	case most(found.count(boolean)), f.column.quantity:

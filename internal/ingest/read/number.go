@@ -70,7 +70,7 @@ func (r *reader) chooseNumber(ctx context.Context, f *field, found profile, h ha
 		}
 	}
 	plain := reading{typ: typ, cast: func(v string) string { return n.cast(v, typ, f.column) }, hint: ", check `decimal`"}
-	return plain.withCurrency(f.column, found), nil
+	return plain.withCurrency(f.column, found).withNegatives(found), nil
 }
 
 // numberType is the narrowest type for a column's values so far and some more.

@@ -45,6 +45,7 @@ const (
 type tally struct {
 	count     int64
 	formatted int64 // how many of them match date_format
+	respelt   int64 // how many have an unusual minus
 	example   string
 	signs     [2]string // the least and the greatest sign of a currency
 
@@ -117,8 +118,9 @@ func (r *reader) survey(ctx context.Context, p *part, fields []*field, limit int
 	rows, err := r.db.QueryContext(ctx, fmt.Sprintf(`
 WITH texts AS (SELECT %s AS vs FROM %s),
 cells AS (SELECT unnest(range(%d)) AS i, unnest(vs) AS raw FROM texts),
-signs AS (SELECT i, raw, %s AS sign FROM cells WHERE raw IS NOT NULL),
-plain AS (SELECT *, trim(CASE WHEN sign IS NULL THEN raw ELSE %s END) AS v FROM signs),
+minuses AS (SELECT i, raw, %s AS respelt, coalesce(respelt, raw) AS usual FROM cells WHERE raw IS NOT NULL),
+signs AS (SELECT *, %s AS sign FROM minuses),
+plain AS (SELECT *, trim(CASE WHEN sign IS NULL THEN usual ELSE %s END) AS v FROM signs),
 forms AS (SELECT *, %s AS form FROM plain),
 marks AS (SELECT *, CASE WHEN form IN ('%s', '%s') THEN ',' WHEN form IN ('%s', '%s', '%s', '%s', '%s') THEN '.' END AS mark,
     mark IS NULL AND contains(v, ':') AS clock FROM forms),
@@ -126,14 +128,14 @@ digits AS (SELECT *,
     CASE WHEN mark IS NOT NULL THEN regexp_replace(split_part(v, mark, 1), '[^\d-]', '', 'g') END AS before,
     CASE WHEN mark IS NOT NULL THEN split_part(v, mark, 2) END AS after,
     TRY_CAST(CASE WHEN before IN ('', '-') THEN '0' ELSE before END AS HUGEINT) AS n FROM marks)
-SELECT i, form, count(*), count(*) FILTER (%s), min(left(trim(raw), 100)), coalesce(min(sign), ''), coalesce(max(sign), ''),
+SELECT i, form, count(*), count(*) FILTER (%s), count(respelt), min(left(trim(raw), 100)), coalesce(min(sign), ''), coalesce(max(sign), ''),
     CASE WHEN count(n) = count(*) THEN min(n) END, max(n),
     coalesce(max(length(after)), 0), coalesce(max(length(rtrim(after, '0'))), 0),
     coalesce(max(CASE WHEN after <> '' THEN length(trim(before || after, '-0')) END), 0),
     bool_or(mark IS NOT NULL AND contains(lower(v), 'e')), bool_or(clock),
     bool_or(clock AND NOT %s), bool_or(clock AND %s), bool_or(clock AND %s)
 FROM digits GROUP BY i, form`,
-		list(fields, func(f *field) string { return f.value }), from, len(fields), signOf("raw"), unsigned("raw", anySign), formOf(),
+		list(fields, func(f *field) string { return f.value }), from, len(fields), respelt("raw"), signOf("usual"), unsigned("usual", anySign), formOf(),
 		comma, commaOrGroup, whole, code, spaced, point, pointOrGroup, formatted,
 		matches("v", `[^:]*`+midnight), matches("v", `.*\.\d{6}0*[1-9]\d*`), matches("v", `.*:\d\d(\.\d+)?`+zone)))
 	if err != nil {
@@ -145,8 +147,8 @@ FROM digits GROUP BY i, form`,
 		var f form
 		var t tally
 		var low, high any
-		if err := rows.Scan(&i, &f, &t.count, &t.formatted, &t.example, &t.signs[0], &t.signs[1], &low, &high, &t.scale, &t.neededScale,
-			&t.significant, &t.exponent, &t.clock, &t.pastMidnight, &t.nanos, &t.zoned); err != nil {
+		if err := rows.Scan(&i, &f, &t.count, &t.formatted, &t.respelt, &t.example, &t.signs[0], &t.signs[1], &low, &high,
+			&t.scale, &t.neededScale, &t.significant, &t.exponent, &t.clock, &t.pastMidnight, &t.nanos, &t.zoned); err != nil {
 			return nil, err
 		}
 		t.low, _ = low.(*big.Int)
