@@ -67,6 +67,8 @@ func (p *fileParser) lex(from int) error {
 		t := stream.Current()
 		t.Pos += from
 		switch length++; {
+		case t.Type == tokens.Name && strings.ContainsRune(t.Val, '\u00a0'):
+			return p.file.Errorf(t.Pos+strings.IndexRune(t.Val, '\u00a0'), "a tag cannot hold a no-break space").WithHint("retype it as a plain one")
 		case t.Type == tokens.Error:
 			return p.file.Errorf(tag, "invalid template: %s", lowerFirst(t.Val)).WithHint("%s", rawHint)
 		case length > maxTagTokens:

@@ -91,6 +91,9 @@ func (d *document) syntaxError(err error) *diag.Error {
 	if strings.HasPrefix(strings.TrimLeft(fault.Source, " "), "\t") {
 		return fault.WithHint("indent with spaces, not tabs")
 	}
+	if at := strings.IndexRune(d.file.Text, '\u00a0'); at >= 0 {
+		return fault.WithHint("line %d holds a no-break space, which YAML does not take for a space: retype it", d.file.Errorf(at, "").Line)
+	}
 	return fault.WithHint(`check the indentation and brackets, and quote a value that holds ": ", "{" or starts with "*"`)
 }
 
