@@ -46,10 +46,17 @@ func schemas() map[string]yamldoc.Schema {
 	type settings = map[string]yamldoc.Schema
 	schedule := yamldoc.Suggesting("on change", "manual", "daily 03:00", "weekly mon 03:00", "monthly 1 03:00", "*/15 * * * *")
 	checks := checksSchema()
+	source := yamldoc.SchemaOf[Source](settings{
+		"schedule":    schedule,
+		"format":      yamldoc.OneOf("csv", "tsv", "json", "jsonl", "ndjson", "parquet", "xlsx"),
+		"decimal":     {"type": []string{"string", "null"}, "pattern": `^[.,]$|\$\{`}, // editors would insert a comma unquoted
+		"charset":     yamldoc.Suggesting("UTF-8", "windows-1252", "ISO-8859-1", "Shift_JIS"),
+		"date_format": yamldoc.Suggesting("DD/MM/YYYY", "MM/DD/YYYY"),
+	})
 	config := yamldoc.SchemaOf[writtenConfig](settings{
 		"vars":        yamldoc.MapOf(yamldoc.Schema{}),
 		"defaults":    yamldoc.SchemaOf[writtenSettings](settings{"checks": checks, "schedule": schedule}),
-		"sources":     yamldoc.MapOf(yamldoc.SchemaOf[Source](settings{"schedule": schedule})),
+		"sources":     yamldoc.MapOf(source),
 		"connections": yamldoc.MapOf(yamldoc.SchemaOf[Connection](nil)),
 		"jobs":        yamldoc.MapOf(yamldoc.SchemaOf[Job](settings{"schedule": schedule})),
 		"mail":        yamldoc.SchemaOf[Mail](nil),
@@ -66,8 +73,8 @@ func schemas() map[string]yamldoc.Schema {
 // checksSchema describes what readChecks takes.
 func checksSchema() yamldoc.Schema {
 	texts := yamldoc.ListOf(yamldoc.Scalar())
-	return yamldoc.ListOf(yamldoc.AnyOf(yamldoc.Scalar(), yamldoc.Schema{
+	return yamldoc.ListOf(yamldoc.AnyOf(yamldoc.Schema{
 		"type": "object", "additionalProperties": false,
 		"properties": yamldoc.Schema{"not_null": texts, "unique": yamldoc.ListOf(texts), "condition": texts, "sql": texts},
-	}))
+	}, yamldoc.Scalar()))
 }

@@ -10,7 +10,8 @@ func Schema() (schema, definitions yamldoc.Schema) {
 	type settings = map[string]yamldoc.Schema
 	text, conditions := yamldoc.Scalar(), yamldoc.ListOf(yamldoc.Schema{"$ref": "#/definitions/condition"})
 	condition := yamldoc.SchemaOf[writtenCondition](settings{
-		"and": conditions, "or": conditions, "left": text, "op": yamldoc.Suggesting(operators...), "right": yamldoc.ListOf(text),
+		"and": conditions, "or": conditions, "left": text, "op": yamldoc.Suggesting(operators...),
+		"right": yamldoc.ListOf(yamldoc.AnyOf(text, yamldoc.Schema{"type": "boolean"})),
 	})
 	return yamldoc.SchemaOf[writtenVisitor](settings{
 		"from":    yamldoc.AnyOf(yamldoc.SchemaOf[table](nil), text),

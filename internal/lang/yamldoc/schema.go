@@ -12,7 +12,11 @@ import (
 type Schema map[string]any
 
 // Scalar is the schema of one value, which Decode takes as text whatever its kind.
-func Scalar() Schema { return Schema{"type": []string{"string", "number", "boolean", "null"}} }
+// It leaves out true and false, which editors would then offer for every setting.
+func Scalar() Schema { return Schema{"type": []string{"string", "number", "null"}} }
+
+// OneOf is the schema of a setting that has only some values.
+func OneOf(values ...string) Schema { return orVariable(Schema{"enum": values}) }
 
 // AnyOf is the schema of a value that has several forms.
 func AnyOf(forms ...Schema) Schema { return Schema{"anyOf": forms} }
@@ -47,7 +51,7 @@ func structSchema(t reflect.Type, given map[string]Schema) Schema {
 			properties[name] = given[name]
 			delete(unused, name)
 		case allowed != "":
-			properties[name] = orVariable(Schema{"enum": strings.Split(allowed, ",")})
+			properties[name] = OneOf(strings.Split(allowed, ",")...)
 		default:
 			properties[name] = typeSchema(field.Type, name)
 		}

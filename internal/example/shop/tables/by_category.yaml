@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../.schemas/table.json
 title: Orders by category
 aggregate:
   from: orders

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../.schemas/table.json
 title: Each customer's first and last order
 visitor:
   from: {source: orders, alias: o}
