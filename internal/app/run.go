@@ -143,7 +143,7 @@ func (r *run) sync(ctx context.Context, names []string) map[string]error {
 				return r.loader.Pull(ctx, source, r.project.Connections[source.Connection])
 			}
 			if source.Table != "" {
-				return r.loader.SyncTable(ctx, r.cluster, source)
+				return r.loader.SyncTable(ctx, r.cluster, source, r.runner.NeedsAges(ctx, source.Name))
 			}
 			return r.loader.Sync(ctx, source)
 		})

@@ -5,9 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/accrue-data/accrue/internal/engine/trino"
-	"github.com/accrue-data/accrue/internal/ingest"
-	"github.com/accrue-data/accrue/internal/project"
 	"github.com/accrue-data/accrue/internal/store"
 )
 
@@ -52,30 +49,4 @@ func TestTrinoMergesSmallFiles(t *testing.T) {
 	if rows := w.store.Get("n").Rows; rows != loads {
 		t.Errorf("the catalog says %d rows", rows)
 	}
-}
-
-func TestTrinoReadsExistingTables(t *testing.T) {
-	w := newWorld(t, "UTC", 100_000)
-	w.outside("CREATE TABLE raw AS SELECT * FROM (VALUES (1, 1.5, TIMESTAMP '2026-01-01 00:00:00.000000'), (2, 2.5, NULL)) t(id, amount, seen)")
-	w.outside("CREATE VIEW raw_view AS SELECT * FROM raw")
-	at := "ice." + w.cluster.Schema
-	snapshots := &project.Source{Entry: project.Entry{Name: "by_snapshot"}, Table: at + ".raw"}
-	cursor := &project.Source{Entry: project.Entry{Name: "by_cursor"}, Table: at + ".raw_view", Key: []string{"id"}, Cursor: "id"}
-	expect := func(source *project.Source, want store.Counts) {
-		t.Helper()
-		got, err := ingest.New(w.db, w.store, w.dir).SyncTable(t.Context(), w.store.Engine().(*trino.Engine), source)
-		if err != nil || got != want {
-			t.Fatalf("%s: got %+v, %v; want %+v", source.Name, got, err, want)
-		}
-	}
-	expect(snapshots, store.Counts{Added: 2})
-	expect(cursor, store.Counts{Added: 2})
-	expect(snapshots, store.Counts{})
-	w.outside("INSERT INTO raw VALUES (3, 2.5, TIMESTAMP '2026-01-02 03:04:05.000006')")
-	expect(snapshots, store.Counts{Added: 1})
-	expect(cursor, store.Counts{Added: 1})
-	w.outside("UPDATE raw SET amount = 9 WHERE id = 1")
-	expect(snapshots, store.Counts{Added: 1, Removed: 1})
-	w.expectOutside("SELECT id, amount, CAST(seen AS varchar) FROM by_snapshot ORDER BY id",
-		"1|9.0|2026-01-01 00:00:00.000000; 2|2.5|NULL; 3|2.5|2026-01-02 03:04:05.000006")
 }

@@ -59,7 +59,12 @@ func (w *world) restart(url string) {
 // outside runs a statement in the world's schema as any other client of Trino would.
 func (w *world) outside(statement string) [][]sql.NullString {
 	w.Helper()
-	db, err := sql.Open("trino", w.cluster.URL+"?catalog=ice&schema="+w.cluster.Schema)
+	return w.outsideWith("", statement)
+}
+
+func (w *world) outsideWith(parameters, statement string) [][]sql.NullString {
+	w.Helper()
+	db, err := sql.Open("trino", w.cluster.URL+"?catalog=ice&schema="+w.cluster.Schema+parameters)
 	w.must(err)
 	defer db.Close()
 	rows, err := duckdb.Strings(w.Context(), db, statement)

@@ -41,7 +41,9 @@ var trinoFunctions = map[string]string{
 	"string_split tt": "IF($2 = '' AND $1 <> '', regexp_extract_all($1, '(?s).'), IF($2 IS NULL OR $2 = '', IF($1 IS NOT NULL, ARRAY[$1]), split($1, $2)))",
 
 	"length l": "cardinality($1)", "list_extract li": "IF($2 <> 0, element_at($1, $2))",
-	"range i":            "IF($1 > 0, sequence(0, $1 - 1), IF($1 IS NOT NULL, ARRAY[]))",
+	// One sequence has at most 10,000 numbers.
+	"range i": "IF($1 > 10000, flatten(transform(sequence(0, $1 - 1, 10000), low -> sequence(low, least(low + 10000, $1) - 1)))," +
+		" IF($1 > 0, sequence(0, $1 - 1), IF($1 IS NOT NULL, ARRAY[])))",
 	"generate_series ii": "IF($2 >= $1, sequence($1, $2), IF($2 < $1, ARRAY[]))",
 
 	"to_days i": "BIGINT '86400000000' * $1", "to_hours i": "BIGINT '3600000000' * $1", "to_minutes i": "BIGINT '60000000' * $1",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/engine"
@@ -17,53 +18,113 @@ import (
 // tableSpan is above the number of rows in any table that one sync reads, so they need no counting.
 const tableSpan = 1 << 38
 
-// SyncTable brings a source up to date with its `table` on the project's cluster. No row leaves the cluster.
-func (l *Loader) SyncTable(ctx context.Context, cluster *trino.Engine, source *project.Source) (store.Counts, error) {
+// SyncTable brings a source up to date with its `table` on the project's cluster. No row leaves the
+// cluster. An Iceberg table is read in place, unless needsAges says that it matters when each row came.
+func (l *Loader) SyncTable(ctx context.Context, cluster *trino.Engine, source *project.Source, needsAges bool) (counts store.Counts, err error) {
 	unlock, err := l.lock(ctx, source)
 	if err != nil {
-		return store.Counts{}, err
+		return counts, err
 	}
 	defer unlock()
-	table, err := cluster.Existing(ctx, source.Table)
-	if err != nil {
-		return store.Counts{}, source.Errorf("table", "%v", err)
+	s := &tableSync{Loader: l, source: source, stored: l.store.Get(source.Name)}
+	if s.table, err = cluster.Existing(ctx, source.Table); err != nil {
+		return counts, source.Errorf("table", "%v", err)
 	}
+	defer s.table.Close()
 	// The note says what was read, and ends in the snapshot.
-	stored, key := l.store.Get(source.Name), tableNote.of(source.Name)
-	origin := fmt.Sprintf("%q %q %q ", source.Table, source.Key, source.Cursor)
-	since, resumes := strings.CutPrefix(l.store.Note(key), origin)
-	if resumes = resumes && stored != nil; !resumes {
-		since = ""
-	} else if since != "" && since == table.Snapshot {
-		return store.Counts{}, nil
+	note, origin := tableNote.of(source.Name), fmt.Sprintf("%q %q %q ", source.Table, source.Key, source.Cursor)
+	if since, ok := strings.CutPrefix(l.store.Note(note), origin); ok && s.stored != nil {
+		s.resumes, s.since = true, since
 	}
-	rows, appended, err := table.Rows(ctx, since)
+	inPlace := s.table.Snapshot != "" && !needsAges && !source.Copy && removal(source) != store.RemoveNone && (s.stored == nil || s.stored.InPlace())
+	if s.isCurrent(inPlace) {
+		return counts, nil
+	}
+	columns, err := s.table.Columns(ctx)
 	if err != nil {
-		return store.Counts{}, source.Errorf("table", "%v", err)
+		return counts, source.Errorf("table", "%v", err)
 	}
-	defer func() { _ = cluster.Drop(ctx, rows.Table) }()
-	if err := sameTypes(source, stored, rows.Columns); err != nil {
-		return store.Counts{}, err
+	s.load = store.Load{
+		Source: source.Name, Key: source.Key, Cursor: source.Cursor, Batch: engine.Batch{Columns: columns, Span: tableSpan},
+		Snapshot: &store.Snapshot{Removal: removal(source)}, Notes: map[string]string{note: origin + s.table.Snapshot},
 	}
-	load := store.Load{
-		Source: source.Name, Key: source.Key, Cursor: source.Cursor,
-		Batch: engine.Batch{Columns: rows.Columns, Rows: rows, Span: tableSpan}, Notes: map[string]string{key: origin + table.Snapshot},
+	if inPlace {
+		counts, err = s.link(ctx)
 	}
-	switch {
-	case appended:
-	case resumes && len(source.Key) > 0 && rel.IndexOf(rows.Columns, source.Cursor) >= 0:
-		if load.Batch.Rows, err = l.fromCursor(ctx, stored, rows, source.Cursor); err != nil {
-			return store.Counts{}, err
-		}
-	default:
-		load.Snapshot = &store.Snapshot{Removal: removal(source)}
+	if !inPlace || errors.Is(err, store.ErrRepeatedKey) {
+		counts, err = s.copy(ctx)
 	}
-	counts, err := l.store.Load(ctx, load)
 	if mass, ok := errors.AsType[*store.MassRemovalError](err); ok {
 		return counts, source.Errorf("table", "%d of the %d rows of %s have left %s, so the sync has stopped", mass.Removed, mass.Stored, source.Name, source.Table).
 			WithHint("set `mirror: true` to remove rows that leave the table, or `mirror: false` to keep them")
 	}
 	return counts, err
+}
+
+// tableSync carries one sync of a table on the cluster.
+type tableSync struct {
+	*Loader
+	source  *project.Source
+	stored  *store.Relation
+	table   *trino.Existing
+	resumes bool   // the stored rows are of the same table, by the same key and cursor
+	since   string // their snapshot, if so
+	load    store.Load
+}
+
+func (s *tableSync) isCurrent(inPlace bool) bool {
+	return s.since != "" && s.since == s.table.Snapshot && inPlace == s.stored.InPlace() &&
+		!slices.ContainsFunc(s.stored.Moments, func(m store.Moment) bool { return !s.table.Has(m.Table) })
+}
+
+// link leaves the rows in place.
+func (s *tableSync) link(ctx context.Context) (_ store.Counts, err error) {
+	place, columns := store.Place{Table: s.table.At(s.table.Snapshot), Readable: s.table.Has}, s.load.Batch.Columns
+	if s.resumes && s.table.Has(s.table.At(s.since)) && slices.Equal(columns, s.stored.Columns) {
+		if place.Was, place.Is, err = s.table.Differing(ctx, columns, s.since); err != nil {
+			return store.Counts{}, err
+		}
+	}
+	return s.store.Link(ctx, s.load, place)
+}
+
+// copy makes the store hold the rows.
+func (s *tableSync) copy(ctx context.Context) (_ store.Counts, err error) {
+	if err := s.leavePlace(ctx); err != nil {
+		return store.Counts{}, err
+	}
+	load, columns := s.load, s.load.Batch.Columns
+	if err := sameTypes(s.source, s.stored, columns); err != nil {
+		return store.Counts{}, err
+	}
+	if s.since != "" {
+		load.Batch.Rows = s.table.Appended(columns, s.since)
+	}
+	if load.Batch.Rows == nil && s.resumes && len(load.Key) > 0 && rel.IndexOf(columns, load.Cursor) >= 0 {
+		if load.Batch.Rows, err = s.fromCursor(ctx); err != nil {
+			return store.Counts{}, err
+		}
+	}
+	if load.Batch.Rows == nil {
+		load.Batch.Rows = s.table.Rows(columns)
+	} else {
+		load.Snapshot = nil
+	}
+	return s.store.Load(ctx, load)
+}
+
+// leavePlace starts the copy of a source that was read in place from the rows that it last had, if they can be read.
+func (s *tableSync) leavePlace(ctx context.Context) error {
+	switch {
+	case s.stored == nil || !s.stored.InPlace():
+		return nil
+	case !s.table.Has(s.stored.Latest().Table):
+		s.stored, s.resumes, s.since = nil, false, ""
+		return s.store.Drop(ctx, s.source.Name)
+	}
+	err := s.store.Copy(ctx, s.source.Name)
+	s.stored = s.store.Get(s.source.Name)
+	return err
 }
 
 func sameTypes(source *project.Source, stored *store.Relation, columns []rel.Column) error {
@@ -79,13 +140,14 @@ func sameTypes(source *project.Source, stored *store.Relation, columns []rel.Col
 	return nil
 }
 
-// fromCursor keeps the rows whose cursor is not below the highest stored one.
-func (l *Loader) fromCursor(ctx context.Context, stored *store.Relation, rows *rel.Scan, name string) (rel.Node, error) {
-	at := rel.IndexOf(rows.Columns, name)
-	column, cursor := rows.Columns[at], rel.Columns(rows)[at]
-	pad := scratch.New(ctx, l.store.Engine())
+// fromCursor gives the rows whose cursor is not below the highest stored one.
+func (s *tableSync) fromCursor(ctx context.Context) (rel.Node, error) {
+	columns := s.load.Batch.Columns
+	rows, at := s.table.Rows(columns), rel.IndexOf(columns, s.source.Cursor)
+	column, cursor := columns[at], rel.Columns(rows)[at]
+	pad := scratch.New(ctx, s.store.Engine())
 	defer pad.Close()
-	highest := pad.Constants(rel.GroupBy(l.store.Rows(stored, []rel.Column{column}), nil, rel.NewAgg("max", column.Type, rel.Ref(0, column.Type))))
+	highest := pad.Constants(rel.GroupBy(s.store.Rows(s.stored, []rel.Column{column}), nil, rel.NewAgg("max", column.Type, rel.Ref(0, column.Type))))
 	if pad.Err() != nil || highest[0][0].Op == rel.OpNull {
 		return rows, pad.Err()
 	}

@@ -90,24 +90,12 @@ func (r *refresher) derive(node rel.Node) change {
 	return unchanged(node)
 }
 
-// tally groups a change by some expressions. It ends each group with its rows added less its
-// rows removed, and leaves out the groups where that is zero.
-func tally(c change, keys []*rel.Expr) rel.Node {
-	if c.empty() {
-		return rel.Empty(append(rel.TypesOf(keys), rel.BigInt))
-	}
-	grouped := rel.GroupBy(c.rows, keys, rel.NewAgg("sum", rel.HugeInt, rel.If(c.sign(), rel.Int(1), rel.Int(-1))))
-	total := rel.Last(grouped)
-	moved := rel.Where(grouped, rel.Compare(total, "<>", rel.Const(rel.HugeInt, "0")))
-	return rel.Select(moved, append(rel.Refs(rel.TypesOf(keys), 0), rel.Cast(total, rel.BigInt))...)
-}
-
 // net holds a change without the rows that it both adds and removes.
 func (r *refresher) net(c change) change {
 	if !c.removes {
 		return r.hold(c)
 	}
-	tallied := tally(c, rel.Identity(c.values()))
+	tallied := rel.Tally(c.rows, rel.Identity(c.values()))
 	total := rel.Last(tallied)
 	copies := rel.Repeat(tallied, rel.Call("abs", rel.BigInt, total))
 	return r.hold(change{removes: true}.project(copies, c.values(), rel.Compare(total, ">", rel.Int(0))))

@@ -42,7 +42,7 @@ func (r *refresher) flips(n *rel.Join, c change) change {
 
 // crossings gives the values of some expressions that a node has gained or lost altogether, as it changed by c.
 func (r *refresher) crossings(n rel.Node, c change, exprs []*rel.Expr) change {
-	moved, out := r.Hold(tally(c, exprs)), change{removes: c.removes}
+	moved, out := r.Hold(rel.Tally(c.rows, exprs)), change{removes: c.removes}
 	keys, total := scratch.Leading(moved, len(exprs)), rel.Last(moved)
 	if rel.IsEmpty(moved) || rel.UniqueOn(n, exprs) {
 		return out.project(moved, keys.Exprs, rel.Compare(total, ">", rel.Int(0)))

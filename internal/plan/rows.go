@@ -19,7 +19,7 @@ func (rowsRule) refresh(r *refresher) store.Change {
 		return store.Change{Add: r.Hold(rel.Select(c.rows, c.values()...))}
 	}
 	identity := rel.Identity(c.values())
-	rows := r.Hold(tally(c, identity))
+	rows := r.Hold(rel.Tally(c.rows, identity))
 	total := rel.Last(rows)
 	shrinks, copies := rel.Compare(total, "<", rel.Int(0)), total
 	if r.stage.Key == nil {
@@ -67,7 +67,7 @@ func (t topRule) refresh(r *refresher) store.Change {
 	if c = r.hold(c); c.empty() {
 		return store.Change{}
 	}
-	tallied := tally(together(change{rows: rel.Extend(r.stored, rel.True)}, c), rel.Identity(c.values()))
+	tallied := rel.Tally(rel.UnionAll(rel.Extend(r.stored, rel.True), c.rows), rel.Identity(c.values()))
 	next := r.Hold(rel.Rebuild(t.Limit, rel.Select(rel.Repeat(tallied, rel.Last(tallied)), c.values()...)))
 	if partial && scratch.Size(next) < t.low {
 		return r.recompute("the rows kept in reserve for LIMIT have run out")

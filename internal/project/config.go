@@ -30,6 +30,7 @@ type Source struct {
 	Decimal    string            `yaml:"decimal"`
 	Sheet      string            `yaml:"sheet"`
 	Mirror     *bool             `yaml:"mirror"`
+	Copy       bool              `yaml:"copy"` // a table of the cluster, though it could be read in place
 	Schedule   string            `yaml:"schedule"`
 }
 

@@ -110,11 +110,11 @@ func (r *Runner) compileTable(ctx context.Context, d *definition, text *diag.Tex
 	return c, validColumns(d, c.columns)
 }
 
-// numbered gives inputs with their rows' arrival as a further column. It is nil unless all are sources.
+// numbered gives inputs with their rows' arrival as a further column. It is nil unless all have that.
 func numbered(in inputs) inputs {
 	shown := inputs{}
 	for name, input := range in {
-		if input == nil || input.Kind != store.Source {
+		if input == nil || !input.HasArrival() {
 			return nil
 		}
 		shown[name] = new(*input)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/accrue-data/accrue/internal/bind"
 	"github.com/accrue-data/accrue/internal/diag"
+	"github.com/accrue-data/accrue/internal/project"
 	rel "github.com/accrue-data/accrue/internal/relation"
 	"github.com/accrue-data/accrue/internal/report"
 	"github.com/accrue-data/accrue/internal/store"
@@ -55,6 +56,23 @@ type stamp struct {
 }
 
 var stamps = []stamp{{"__masterid__", rel.KeyText}, {"__created_at__", store.Created}, {"__modified_at__", store.Modified}}
+
+// readsAges reports whether a table depends on when each row of its inputs came.
+func (d *definition) readsAges() bool {
+	return d.Mode == project.ModeAppend && d.UsesScope || slices.ContainsFunc(stamps, func(s stamp) bool {
+		return s.stored != rel.KeyText && (strings.Contains(fold(d.Query.String()), s.name) || d.Later != nil && strings.Contains(fold(d.Later.String()), s.name))
+	})
+}
+
+// NeedsAges reports whether any table depends on when each row of a source came.
+func (r *Runner) NeedsAges(ctx context.Context, source string) bool {
+	for _, d := range r.tables {
+		if d.Err == nil && d.readsAges() && hasName(r.inputsOf(ctx, d), source) {
+			return true
+		}
+	}
+	return false
+}
 
 // offer gives the columns of an input that a text can name: as the text knows them, and as the store does.
 func offer(input *store.Relation, text *diag.Text) (named, stored []rel.Column) {

@@ -42,7 +42,7 @@ type Result struct {
 	Added    int64 // rows written
 	Removed  int64
 	Seconds  float64
-	Waiting  bool // it is blocked only because an input has no columns yet
+	Waiting  bool // it is blocked only until a source is synced
 	Err      error
 }
 
@@ -195,6 +195,9 @@ func (j *job) gather(ctx context.Context, latest *store.Pin) error {
 			j.result.Status, j.result.Waiting, j.result.Reason = Blocked, true, "waiting for "+name+", which has no rows yet"
 		case input.Kind == store.Source && !overtaken: // by another run, which has read further
 			input = j.pin.Get(name)
+		}
+		if input != nil && input.InPlace() && j.readsAges() {
+			j.result.Status, j.result.Waiting, j.result.Reason = Blocked, true, "waiting for the next sync to copy "+name
 		}
 		j.inputs[fold(name)] = input
 	}

@@ -10,8 +10,9 @@ import (
 // rows twice. So a row keeps its version through a rebuild, and such a reader goes on by versions alone.
 
 // ByAge splits a relation's present rows into those that came up to a version and those that came later.
+// It cannot be a source that is read in place.
 func (s *Store) ByAge(r *Relation, version int64, columns []rel.Column) (older, newer rel.Node) {
-	rows := s.stored(r)
+	rows := s.between(r, Cursor{}, r.Cursor)
 	return r.pick(rel.Where(rows, compare(rel.Last(rows), "<=", version)), columns),
 		r.pick(rel.Where(rows, compare(rel.Last(rows), ">", version)), columns)
 }

@@ -54,6 +54,14 @@ func (e *MassRemovalError) Error() string {
 	return fmt.Sprintf("this would remove %d of the source's %d rows", e.Removed, e.Stored)
 }
 
+// allows fails if a snapshot may not remove so many of a source's rows.
+func (s *Snapshot) allows(removed, stored int64) error {
+	if 2*removed > stored && s.Removal == RemoveUpToHalf {
+		return &MassRemovalError{Removed: removed, Stored: stored}
+	}
+	return nil
+}
+
 // Load writes a batch to a source, all or nothing, and creates the source if need be.
 // A column that the source lacks is added. One whose type differs is widened to the batch's
 // type, which the caller has chosen so that nothing is lost.
@@ -66,6 +74,8 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 	before := s.Get(load.Source)
 	if err := load.validate(before); err != nil {
 		return Counts{}, err
+	} else if before != nil && before.InPlace() {
+		return Counts{}, fmt.Errorf("%s is read in place, so it takes no rows: change its table on the cluster", before.Name)
 	}
 	batch, err := s.engine.Import(ctx, load.Batch)
 	if err != nil {

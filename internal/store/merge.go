@@ -39,8 +39,8 @@ func (l *loader) merge(ctx context.Context, rows rel.Node) (Counts, error) {
 	}
 	gone = l.pad.Hold(gone)
 	counts := Counts{Removed: scratch.Size(gone)}
-	if 2*counts.Removed > l.next.Rows && l.load.Snapshot.Removal == RemoveUpToHalf {
-		return Counts{}, &MassRemovalError{Removed: counts.Removed, Stored: l.next.Rows}
+	if err := l.load.Snapshot.allows(counts.Removed, l.next.Rows); err != nil {
+		return Counts{}, err
 	}
 	removed, before := rel.UnionAll(replaced, gone), l.next
 	if rel.IsEmpty(removed) && rel.IsEmpty(add) && l.pad.Err() == nil && l.sameShape() {

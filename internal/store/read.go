@@ -6,10 +6,10 @@ import (
 	rel "github.com/accrue-data/accrue/internal/relation"
 )
 
-// Scan is the relation as a leaf of a definition's tree: its columns, and for a source rel.Arrival.
+// Scan is the relation as a leaf of a definition's tree: its columns, and rel.Arrival if it has that.
 func (r *Relation) Scan() *rel.Scan {
 	scan := &rel.Scan{Table: fold(r.Name), Columns: r.Columns, Key: r.KeyPositions()}
-	if r.Kind == Source {
+	if r.HasArrival() {
 		scan.Columns = slices.Concat(r.Columns, []rel.Column{rel.Arrival})
 	}
 	return scan
@@ -43,21 +43,32 @@ func (p *Pin) Release() {
 // Rows gives the named columns of a relation's Scan, as of the commit that r describes.
 // A source also has Created and Modified and, if it has a key, rel.KeyText.
 func (s *Store) Rows(r *Relation, columns []rel.Column) rel.Node {
-	return r.pick(s.stored(r), columns)
+	return s.RowsAt(r, r.Cursor, columns)
 }
 
 // RowsAt gives them as of an earlier cursor, which r must track.
 func (s *Store) RowsAt(r *Relation, at Cursor, columns []rel.Column) rel.Node {
+	if r.InPlace() {
+		return r.pick(r.inPlace(at), columns)
+	}
 	return r.pick(s.between(r, Cursor{}, at), columns)
 }
 
 // Added gives the rows that r has and did not have at a cursor.
 func (s *Store) Added(r *Relation, since Cursor, columns []rel.Column) rel.Node {
+	if r.InPlace() {
+		added, _ := r.changes(since)
+		return r.pick(added, columns)
+	}
 	return r.pick(s.between(r, since, r.Cursor), columns)
 }
 
 // Removed gives the rows that r had at a cursor and has no more.
 func (s *Store) Removed(r *Relation, since Cursor, columns []rel.Column) rel.Node {
+	if r.InPlace() {
+		_, removed := r.changes(since)
+		return r.pick(removed, columns)
+	}
 	log := r.log(r.Removed - since.Removed)
 	removed := rel.Last(log)
 	return r.pick(rel.Where(orEmpty(log), compare(rel.Ref(removed.Index-1, rel.BigInt), "<=", since.Version),
@@ -66,9 +77,6 @@ func (s *Store) Removed(r *Relation, since Cursor, columns []rel.Column) rel.Nod
 
 // Stored gives a table's columns and then its state. The caller is the table's writer.
 func (r *Relation) Stored() rel.Node { return rel.First(orEmpty(r.table(r.Rows)), len(r.Types())) }
-
-// stored gives whole rows, as laid out.
-func (s *Store) stored(r *Relation) rel.Node { return s.between(r, Cursor{}, r.Cursor) }
 
 // between gives the rows that were there at one cursor and had come after another.
 func (s *Store) between(r *Relation, after, at Cursor) rel.Node {
@@ -95,6 +103,9 @@ func (s *Store) between(r *Relation, after, at Cursor) rel.Node {
 func (r *Relation) pick(stored rel.Node, columns []rel.Column) rel.Node {
 	all, width := rel.Columns(stored), len(r.Types())
 	return rel.Select(stored, rel.Map(columns, func(column rel.Column) *rel.Expr {
+		if r.InPlace() && (column == Created || column == Modified) {
+			return rel.Call("error", column.Type, rel.Const(rel.Varchar, r.Name+" is read in place, so it is not known when its rows came: give it `copy: true`"))
+		}
 		switch column {
 		case rel.Arrival:
 			return all[width+atArrival]

@@ -35,6 +35,10 @@ type Relation struct {
 	Updated     int64 `json:"updated,omitempty"` // the last version that both removed rows and added some
 	NextArrival int64 `json:"next_arrival,omitempty"`
 
+	// Of a source that is read in place: the states that readers are at, ending in the present, and the version before that.
+	Moments  []Moment `json:"moments,omitempty"`
+	Previous int64    `json:"previous,omitempty"`
+
 	// Cursors says how far it has read each of its inputs. Their logs are kept from there on.
 	Cursors map[string]Cursor `json:"cursors,omitempty"`
 	Recipe  Recipe            `json:"recipe,omitzero"`
@@ -71,7 +75,12 @@ type Recipe struct {
 func (r *Relation) Changed() time.Time { return time.UnixMicro(r.Version) }
 
 // Tracks reports whether the changes since a cursor are known.
-func (r *Relation) Tracks(since Cursor) bool { return since.ID == r.ID && since.Version >= r.Horizon }
+func (r *Relation) Tracks(since Cursor) bool {
+	return since.ID == r.ID && since.Version >= r.Horizon && (!r.InPlace() || r.moment(since) >= 0)
+}
+
+// HasArrival reports whether its rows are numbered in the order in which they came.
+func (r *Relation) HasArrival() bool { return r.Kind == Source && !r.InPlace() }
 
 // Types lists the types of the columns and then of the state.
 func (r *Relation) Types() []rel.Type {
@@ -117,7 +126,7 @@ func logName(id int64) string   { return tableName(id) + "_log" }
 // layout lists the stored columns. The version is the last.
 func (r *Relation) layout() []rel.Column {
 	columns := rel.Numbered(r.Types())
-	if r.Kind == Source {
+	if r.HasArrival() {
 		columns = append(columns, rel.Arrival, createdColumn, fileColumn)
 	}
 	return append(columns, versionColumn)

@@ -21,8 +21,13 @@ import (
 	"github.com/accrue-data/accrue/internal/engine"
 )
 
-// Format is the version of the layout of tables and catalog entries that this program writes.
-const Format = 1
+// The versions of the layout of tables and catalog entries. A store is marked with the earliest
+// that describes it, so that as many versions of Accrue as can read it rightly may open it.
+const (
+	firstFormat   = 1
+	inPlaceFormat = 2 // a source may be read in place
+	latestFormat  = inPlaceFormat
+)
 
 // The keys of catalog entries.
 const (
@@ -61,13 +66,11 @@ func Open(ctx context.Context, eng engine.Engine) (*Store, error) {
 		pins: map[*Pin]bool{}, drafts: map[int64]bool{}, locks: map[string]chan struct{}{},
 	}
 	if len(entries) == 0 {
-		return s, eng.Commit(ctx, engine.Commit{Entries: func([]int64) map[string]string {
-			return map[string]string{formatKey: strconv.Itoa(Format)}
-		}})
+		return s, s.commit(ctx, edit{format: firstFormat})
 	}
-	if entries[formatKey] != strconv.Itoa(Format) {
+	if format, err := strconv.Atoi(entries[formatKey]); err != nil || format > latestFormat {
 		return nil, fmt.Errorf("the store has format %s, and this version of Accrue reads up to format %d\n"+
-			"a newer Accrue wrote it: upgrade to open it; nothing was changed", entries[formatKey], Format)
+			"a newer Accrue wrote it: upgrade to open it; nothing was changed", entries[formatKey], latestFormat)
 	}
 	for key, value := range entries {
 		if name, ok := strings.CutPrefix(key, notePrefix); ok {
@@ -170,15 +173,16 @@ func (s *Store) nextVersion() int64 {
 
 // edit is one commit: steps on tables, and the entries that go with them.
 type edit struct {
-	steps []engine.Step
-	count func(counts []int64) // completes the relations in put
-	put   []*Relation
-	drop  []string
-	notes map[string]string
+	steps  []engine.Step
+	count  func(counts []int64) // completes the relations in put
+	put    []*Relation
+	drop   []string
+	notes  map[string]string
+	format int // if not 0, the store's from now on
 }
 
 func (s *Store) commit(ctx context.Context, e edit) error {
-	if len(e.steps)+len(e.put)+len(e.drop)+len(e.notes) == 0 {
+	if len(e.steps)+len(e.put)+len(e.drop)+len(e.notes)+e.format == 0 {
 		return nil
 	}
 	if err := s.receipts.revoke(e.drop); err != nil {
@@ -197,6 +201,9 @@ func (s *Store) commit(ctx context.Context, e edit) error {
 		}
 		for key, value := range e.notes {
 			entries[notePrefix+key] = value
+		}
+		if e.format > 0 {
+			entries[formatKey] = strconv.Itoa(e.format)
 		}
 		return entries
 	}})

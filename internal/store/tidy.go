@@ -50,6 +50,17 @@ func (s *Store) trim(ctx context.Context) error {
 
 // passed is the latest point in a relation's history that all of its readers have reached.
 func (s *Store) passed(r *Relation) Cursor {
+	least := r.Cursor
+	for _, cursor := range s.readers(r) {
+		if cursor.Version < least.Version {
+			least = cursor
+		}
+	}
+	return least
+}
+
+// readers gives the points in a relation's history that it may yet be read from.
+func (s *Store) readers(r *Relation) []Cursor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	cursors := slices.DeleteFunc(cursorsOf(s.relations), func(c Cursor) bool { return r.Removed-c.Removed > max(r.Rows, minLogLimit) })
@@ -60,13 +71,7 @@ func (s *Store) passed(r *Relation) Cursor {
 			cursors = append(cursors, pinned.Cursor)
 		}
 	}
-	least := r.Cursor
-	for _, cursor := range cursors {
-		if r.Tracks(cursor) && cursor.Version < least.Version {
-			least = cursor
-		}
-	}
-	return least
+	return slices.DeleteFunc(cursors, func(c Cursor) bool { return !r.Tracks(c) })
 }
 
 func (s *Store) sweep(ctx context.Context) error {

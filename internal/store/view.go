@@ -21,7 +21,7 @@ func (r *Relation) partition() string {
 func (e edit) views() []engine.View {
 	views := rel.Map(e.drop, func(name string) engine.View { return engine.View{Name: fold(name)} })
 	for _, r := range e.put {
-		if r.Kind == Source || r.Kind == Table {
+		if r.HasArrival() || r.Kind == Table { // a source that is read in place needs none
 			views = append(views, engine.View{Name: fold(r.Name), Table: tableName(r.ID), Columns: rel.Names(r.Columns)})
 		}
 	}

@@ -96,6 +96,9 @@ func (e *Engine) source(name string) string {
 	if query, ok := e.inline[name]; ok {
 		return "(" + query + ")"
 	}
+	if table, snapshot, ok := strings.CutLast(name, snapshotMark); ok {
+		return qualified(table, "") + " FOR VERSION AS OF " + snapshot
+	}
 	if snapshot := e.tables[name].Snapshot; snapshot != "" {
 		return e.stored(name) + " FOR VERSION AS OF " + snapshot
 	}

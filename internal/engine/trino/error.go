@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	driver "github.com/trinodb/trino-go-client/trino"
 
@@ -14,7 +15,12 @@ import (
 // refusal is Trino's own answer that a statement failed.
 type refusal struct{ *driver.ErrTrino }
 
-func (r refusal) Error() string { return "Trino: " + r.Message }
+func (r refusal) Error() string {
+	if strings.HasPrefix(r.Message, "Iceberg snapshot ID does not exist") {
+		return "Trino: " + r.Message + "\nif a source's table has lost it, `accrue run` reads that table anew"
+	}
+	return "Trino: " + r.Message
+}
 
 func (r refusal) Is(target error) bool {
 	return target == engine.ErrUnavailable && (r.ErrorType == "EXTERNAL" || slices.Contains(lostNode, r.ErrorName))

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/dialect"
@@ -17,127 +16,123 @@ type Existing struct {
 	// Snapshot names that moment. It is empty unless this is an Iceberg table.
 	Snapshot string
 
-	engine                *Engine
-	catalog, schema, name string
+	engine    *Engine
+	name      string
+	snapshots map[string]snapshot // those that have not expired
+	scratch   []string
+}
+
+type snapshot struct {
+	parent string
+	// appends is true if it only added rows or merged files. Trino lists no changes of a table that has files of deleted rows.
+	appends bool
 }
 
 // Existing finds a table by its full name.
 func (e *Engine) Existing(ctx context.Context, name string) (*Existing, error) {
-	parts := strings.Split(strings.ToLower(name), ".")
-	if len(parts) != 3 {
+	if strings.Count(name, ".") != 2 {
 		return nil, errors.New("a table of the cluster is named catalog.schema.table")
 	}
-	x := &Existing{engine: e, catalog: parts[0], schema: parts[1], name: parts[2]}
-	rows, err := e.strings(ctx, "SELECT snapshot_id FROM "+x.qualify("$refs")+" WHERE name = 'main'")
+	x := &Existing{engine: e, name: strings.ToLower(name), snapshots: map[string]snapshot{}}
+	rows, err := e.strings(ctx, "SELECT snapshot_id, parent_id, operation IN ('append', 'replace') AND element_at(summary, 'total-delete-files') = '0',"+
+		" snapshot_id IN (SELECT snapshot_id FROM "+qualified(x.name, "$refs")+" WHERE name = 'main') FROM "+qualified(x.name, "$snapshots"))
 	if r, ok := errors.AsType[refusal](err); ok && r.ErrorType == "USER_ERROR" {
 		return x, nil // if there is no such table, reading it will say so
 	}
-	if len(rows) > 0 {
-		x.Snapshot = rows[0][0].String
+	for _, row := range rows {
+		if x.snapshots[row[0].String] = (snapshot{row[1].String, row[2].String == "true"}); row[3].String == "true" {
+			x.Snapshot = row[0].String
+		}
 	}
 	return x, err
 }
 
-func (x *Existing) qualify(suffix string) string {
-	return dialect.Name(x.catalog) + "." + dialect.Name(x.schema) + "." + dialect.Name(x.name+suffix)
+// qualified writes a table's full name, or with a suffix that of one of its metadata tables.
+func qualified(name, suffix string) string {
+	return strings.Join(rel.Map(strings.Split(name+suffix, "."), dialect.Name), ".")
 }
 
-func (x *Existing) from() string {
-	if x.Snapshot == "" {
-		return x.qualify("")
+func (x *Existing) from(snapshot string) string {
+	if snapshot == "" {
+		return qualified(x.name, "")
 	}
-	return x.qualify("") + " FOR VERSION AS OF " + x.Snapshot
+	return qualified(x.name, "") + " FOR VERSION AS OF " + snapshot
 }
 
-// Rows gives a scratch table that stands for the table's rows and copies none. If the table has
-// only gained rows since an earlier snapshot, it stands for just those, and appended is true.
-func (x *Existing) Rows(ctx context.Context, since string) (rows *rel.Scan, appended bool, err error) {
-	from := x.from()
+// snapshotMark is in the name of no table of the engine's own.
+const snapshotMark = "@"
+
+// At is the name by which a tree reads one of the table's snapshots, in this process or a later one.
+func (x *Existing) At(snapshot string) string { return x.name + snapshotMark + snapshot }
+
+// Has reports whether a name from At is of this table, and of a snapshot that it still has.
+func (x *Existing) Has(table string) bool {
+	id, ours := strings.CutPrefix(table, x.At(""))
+	_, kept := x.snapshots[id]
+	return ours && kept
+}
+
+// Close forgets the scans that the table has given.
+func (x *Existing) Close() {
+	_ = x.engine.Drop(context.Background(), x.scratch...) // none is stored
+}
+
+// scan lets some of the table's rows stand as a scratch table.
+func (x *Existing) scan(columns []rel.Column, from string) rel.Node {
 	// Its size is not known, and may be any.
-	rows = &rel.Scan{Table: scratchName(), Rows: 1 << 30}
-	if rows.Columns, err = x.Columns(ctx); err != nil {
-		return nil, false, err
-	}
-	if appended, err = x.onlyGained(ctx, since); err != nil {
-		return nil, false, err
-	} else if appended {
-		from = fmt.Sprintf("TABLE(%s.system.table_changes(%s, %s, %s, %s))", dialect.Name(x.catalog), dialect.String(x.schema), dialect.String(x.name), since, x.Snapshot)
-	}
-	d := new(dialect.Trino)
-	list := rel.Map(rows.Columns, func(c rel.Column) string {
+	rows, d := &rel.Scan{Table: scratchName(), Columns: columns, Rows: 1 << 30}, new(dialect.Trino)
+	list := rel.Map(columns, func(c rel.Column) string {
 		return fmt.Sprintf("CAST(%s AS %s) AS %[1]s", dialect.Name(c.Name), d.Type(c.Type))
 	})
 	x.engine.define(rows.Table, "SELECT "+strings.Join(list, ", ")+" FROM "+from)
-	return rows, appended, d.Err()
+	x.scratch = append(x.scratch, rows.Table)
+	return rows
 }
 
-// onlyGained reports whether every snapshot from one to the present appended rows or merged files.
-func (x *Existing) onlyGained(ctx context.Context, since string) (bool, error) {
-	if since == "" || x.Snapshot == "" {
-		return false, nil
+// Rows gives all the table's rows, with its Columns.
+func (x *Existing) Rows(columns []rel.Column) rel.Node { return x.scan(columns, x.from(x.Snapshot)) }
+
+// Appended gives the rows that have come since an earlier snapshot. It is nil if more may have happened.
+func (x *Existing) Appended(columns []rel.Column, since string) rel.Node {
+	if since == x.Snapshot {
+		return rel.Empty(rel.Map(columns, func(c rel.Column) rel.Type { return c.Type }))
+	} else if !x.descends(since, func(s snapshot) bool { return s.appends }) {
+		return nil
 	}
-	// Trino lists no changes of a table that has files of deleted rows.
-	rows, err := x.engine.strings(ctx, "SELECT snapshot_id, parent_id FROM "+x.qualify("$snapshots")+
-		" WHERE operation IN ('append', 'replace') AND element_at(summary, 'total-delete-files') = '0'"+
-		" AND parent_id IN (SELECT snapshot_id FROM "+x.qualify("$snapshots")+")")
-	parents := map[string]string{}
-	for _, row := range rows {
-		parents[row[0].String] = row[1].String
-	}
-	at := x.Snapshot
-	for at != since && at != "" {
-		at = parents[at]
-	}
-	return at == since, err
+	parts := strings.Split(x.name, ".")
+	return x.scan(columns, fmt.Sprintf("TABLE(%s.system.table_changes(%s, %s, %s, %s))",
+		dialect.Name(parts[0]), dialect.String(parts[1]), dialect.String(parts[2]), since, x.Snapshot))
 }
 
-// Columns gives the table's columns, with DuckDB's types.
-func (x *Existing) Columns(ctx context.Context) ([]rel.Column, error) {
-	from := x.from()
-	rows, err := x.engine.db.QueryContext(ctx, "SELECT * FROM "+from+" LIMIT 0")
-	if err != nil {
-		return nil, explain(ctx, err)
-	}
-	defer rows.Close()
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return nil, explain(ctx, err)
-	}
-	names := rel.Map(types, (*sql.ColumnType).Name)
-	// The client's own names for types leave out their precision.
-	spelt, err := x.engine.strings(ctx, "SELECT typeof("+strings.Join(rel.Map(names, dialect.Name), "), typeof(")+
-		") FROM (VALUES 1) LEFT JOIN (SELECT * FROM "+from+" LIMIT 0) ON true")
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]rel.Column, len(names))
-	for i, name := range names {
-		if columns[i] = (rel.Column{Name: name, Type: typeOf(spelt[0][i].String)}); columns[i].Type == "" {
-			return nil, fmt.Errorf("column %s has the type %s, which Accrue cannot store on Trino: read a view that casts it or leaves it out", name, spelt[0][i].String)
+// descends reports whether the present snapshot comes from an earlier one, by snapshots that all pass a test.
+func (x *Existing) descends(since string, test func(snapshot) bool) bool {
+	for at := x.Snapshot; ; at = x.snapshots[at].parent {
+		if s, kept := x.snapshots[at]; !kept || at == since || !test(s) {
+			return kept && at == since
 		}
 	}
-	return columns, nil
 }
 
-var (
-	types = map[string]rel.Type{
-		"boolean": rel.Boolean, "tinyint": "TINYINT", "smallint": "SMALLINT", "integer": rel.Integer, "bigint": rel.BigInt,
-		"real": rel.Float, "double": rel.Double, "varchar": rel.Varchar, "uuid": "UUID", "date": rel.Date,
-		"time": "TIME", "timestamp": rel.Timestamp, "timestamp with time zone": rel.TimestampTZ,
-	}
-	// harmless matches a length, or a precision that loses nothing as microseconds.
-	harmless = regexp.MustCompile(`^(varchar)\(\d+\)|^(time|timestamp)\([0-6]\)`)
-)
+// mostFiles is how many paths a statement can name.
+const mostFiles = 1000
 
-// typeOf is DuckDB's name for one of Trino's types, or "".
-func typeOf(name string) rel.Type {
-	if inner, ok := strings.CutPrefix(name, "array("); ok {
-		if element := typeOf(strings.TrimSuffix(inner, ")")); element != "" {
-			return element.List()
+// Differing gives the rows of an earlier snapshot and the present ones, less some that both have.
+func (x *Existing) Differing(ctx context.Context, columns []rel.Column, since string) (was, is rel.Node, err error) {
+	if is = x.Appended(columns, since); is != nil {
+		return rel.Empty(is.Types()), is, nil
+	}
+	only := ""
+	// A file never changes, and a later snapshot can only have deleted more of its rows. So a file
+	// of which both have as many rows is the same in both, and counting them reads no column.
+	if x.descends(since, func(snapshot) bool { return true }) {
+		paths, err := x.engine.strings(ctx, fmt.Sprintf(`SELECT path FROM (SELECT "$path" AS path, count(*) AS n FROM %s GROUP BY 1`+
+			` UNION ALL SELECT "$path", -count(*) FROM %s GROUP BY 1) GROUP BY path HAVING sum(n) <> 0 LIMIT %d`, x.from(since), x.from(x.Snapshot), mostFiles+1))
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(paths) <= mostFiles {
+			only = ` WHERE "$path" IN (''` + strings.Join(rel.Map(paths, func(row []sql.NullString) string { return ", " + dialect.String(row[0].String) }), "") + ")"
 		}
 	}
-	if strings.HasPrefix(name, "decimal(") {
-		return rel.Type(strings.ToUpper(strings.ReplaceAll(name, " ", "")))
-	}
-	return types[harmless.ReplaceAllString(name, "$1$2")]
+	return x.scan(columns, x.from(since)+only), x.scan(columns, x.from(x.Snapshot)+only), nil
 }
