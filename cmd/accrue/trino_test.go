@@ -63,3 +63,31 @@ func TestTrinoEditsAnAppendTable(t *testing.T) {
 	f.output("query", "TRUNCATE log")
 	f.expect("SELECT count(*) AS n FROM log", "n\n0\n")
 }
+
+// The history of an append table moves to the cluster and back, and goes on from where it was.
+func TestTrinoRestoresAcrossEngines(t *testing.T) {
+	f := onTrino(t)
+	cluster, embedded := f.read("accrue.yaml"), "sources: {orders: {key: [id]}}\n"
+	f.write("accrue.yaml", embedded)
+	f.write("tables/sales.sql", "SELECT day, count(DISTINCT amount) AS amounts FROM orders GROUP BY day")
+	f.write("tables/log.sql", "/*---\nmode: append\n---*/\nSELECT id, amount FROM {% if $scope == 'increment' %}{{ ref($origin) }}{% else %}orders{% endif %}")
+	f.output("load", "orders", "orders.csv", "--run")
+	change := func(row string, flags ...string) {
+		f.write("orders.csv", "id,day,amount\n"+row+"\n")
+		f.output(append([]string{"load", "orders", "orders.csv"}, flags...)...)
+	}
+	change("1,2026-01-06,5")
+	f.output("backup", "first.accrue")
+
+	f.write("accrue.yaml", cluster)
+	f.output("restore", "first.accrue")
+	change("3,2026-01-07,6", "--run")
+	f.output("backup", "second.accrue")
+	for _, settings := range []string{embedded, cluster} {
+		f.write("accrue.yaml", settings)
+		f.output("restore", "second.accrue")
+		change("2,2026-01-07,7", "--run")
+		f.expect("SELECT count(*) AS n, sum(amount) AS total FROM log", "n,total\n5,25\n")
+		f.expect("FROM sales ORDER BY day", "day,amounts\n2026-01-06,1\n2026-01-07,2\n")
+	}
+}

@@ -15,9 +15,6 @@ import (
 
 // Backup gives a copy of the store as of one moment. It may be read after the App is closed.
 func (a *App) Backup(ctx context.Context) (io.ReadCloser, error) {
-	if err := a.holdsItsRows(); err != nil {
-		return nil, err
-	}
 	path, err := a.copyStore(ctx)
 	if err != nil {
 		return nil, err
@@ -30,20 +27,16 @@ func (a *App) Backup(ctx context.Context) (io.ReadCloser, error) {
 }
 
 // copyStore copies the store to a spool. A copy that fails, as on a full disk, gives its room back.
-func (a *App) copyStore(ctx context.Context) (string, error) {
-	path := a.home.spoolName()
-	err := a.db.CopyStore(ctx, path)
+func (a *App) copyStore(ctx context.Context) (path string, err error) {
+	if path = a.home.spoolName(); a.cluster != nil {
+		err = a.besideCluster(ctx, path, func(file *store.Store) error { return file.Replace(ctx, a.store) })
+	} else {
+		err = a.db.CopyStore(ctx, path)
+	}
 	if err != nil {
 		_, _ = os.Remove(path), os.Remove(path+logSuffix) // they may not have been made
 	}
 	return path, err
-}
-
-func (a *App) holdsItsRows() error {
-	if a.cluster != nil {
-		return a.project.Engine.Errorf("type", "the rows are in %s", a.project.Engine.Type).WithHint("back them up and restore them there")
-	}
-	return nil
 }
 
 // Restored says what a backup held, and where the store that it replaced is now.
@@ -57,9 +50,6 @@ type Restored struct {
 // Restore puts a backup in the place of the store, once it has proved sound. Nothing else may use
 // the App meanwhile, and Apps that were derived from it are void afterwards.
 func (a *App) Restore(ctx context.Context, backup io.Reader) (Restored, error) {
-	if err := a.holdsItsRows(); err != nil {
-		return Restored{}, err
-	}
 	file, err := a.home.receive(backup)
 	if err != nil {
 		return Restored{}, err
@@ -69,10 +59,14 @@ func (a *App) Restore(ctx context.Context, backup io.Reader) (Restored, error) {
 	if err != nil {
 		return Restored{}, fmt.Errorf("the file is not a sound backup, and nothing was changed\n%w", err)
 	}
+	if a.cluster != nil {
+		restored.Previous, err = a.restoreCluster(ctx, file.Name())
+		return restored, err
+	}
 	if err := file.Sync(); err != nil {
 		return Restored{}, err
 	}
-	ctx, shared := context.WithoutCancel(ctx), a.store != nil && a.store.Concurrent
+	ctx = context.WithoutCancel(ctx)
 	if restored.Damaged = a.store == nil; !restored.Damaged {
 		restored.Previous, err = a.keepCopy(ctx)
 		if restored.Damaged = isDamage(err); err != nil && !restored.Damaged {
@@ -88,10 +82,17 @@ func (a *App) Restore(ctx context.Context, backup io.Reader) (Restored, error) {
 	if err == nil {
 		err = os.Rename(file.Name(), a.home.store())
 	}
-	if err = errors.Join(err, a.start(ctx)); a.store != nil {
+	return restored, errors.Join(err, a.restart(ctx))
+}
+
+// restart opens the store anew, once its engine has been closed.
+func (a *App) restart(ctx context.Context) error {
+	shared := a.store != nil && a.store.Concurrent
+	err := a.start(ctx)
+	if a.store != nil {
 		a.store.Concurrent = shared
 	}
-	return restored, err
+	return err
 }
 
 // logSuffix ends the name of a store's write-ahead log.

@@ -77,13 +77,11 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 	} else if before != nil && before.InPlace() {
 		return Counts{}, fmt.Errorf("%s is read in place, so it takes no rows: change its table on the cluster", before.Name)
 	}
-	batch, err := s.engine.Import(ctx, load.Batch)
+	batch, release, err := s.imported(ctx, load.Batch)
 	if err != nil {
 		return Counts{}, err
 	}
-	if uploaded, ok := batch.(*rel.Scan); ok {
-		defer func() { _ = s.engine.Drop(context.WithoutCancel(ctx), uploaded.Table) }()
-	}
+	defer release()
 	l := &loader{Store: s, load: load, pad: scratch.New(ctx, s.engine)}
 	defer l.pad.Close()
 	if load.Delete {
@@ -113,6 +111,16 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 			load.Source, strings.Join(load.Key, ", "))
 	}
 	return l.merge(ctx, rows)
+}
+
+// imported makes a batch readable in trees, until release is called.
+func (s *Store) imported(ctx context.Context, batch engine.Batch) (rows rel.Node, release func(), err error) {
+	rows, err = s.engine.Import(ctx, batch)
+	return rows, func() {
+		if uploaded, ok := rows.(*rel.Scan); ok {
+			_ = s.engine.Drop(context.WithoutCancel(ctx), uploaded.Table)
+		}
+	}, err
 }
 
 func (load *Load) validate(stored *Relation) error {

@@ -25,6 +25,11 @@ type Pin struct {
 func (s *Store) Pin() *Pin {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.pin()
+}
+
+// pin is Pin for a caller that holds mu.
+func (s *Store) pin() *Pin {
 	pin := &Pin{s, s.relations}
 	s.pins[pin] = true
 	return pin
