@@ -160,7 +160,9 @@ var suites = []suite{
 	wideRows.suite(),
 	{name: "batches", run: (*bench).smallBatches, shape: true},
 	{name: "chain", run: (*bench).chain, shape: true},
-	{name: "trino", run: (*bench).trino, apart: true},
+	lake{name: "trino", partitioning: "'month(ts)'"}.suite(),
+	lake{name: "trino-unpartitioned"}.suite(),
+	lake{name: "trino-copy", copied: true}.suite(),
 }
 
 func chooseSuites(names []string) ([]suite, error) {

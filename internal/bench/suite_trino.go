@@ -22,23 +22,36 @@ import (
 // Accrue's sources are the plain events and users.
 type cluster struct {
 	clickstream
+	lake
 	address *url.URL
 	db      *sql.DB
 	plain   string
 	seen    map[string]bool // the queries whose rows have been counted
 }
 
-func (b *bench) trino(ctx context.Context) error {
+// lake is how the plain events are laid out, and whether Accrue keeps a copy of them.
+type lake struct {
+	name         string
+	partitioning string
+	copied       bool
+}
+
+func (l lake) suite() suite {
+	return suite{name: l.name, apart: true, run: func(b *bench, ctx context.Context) error { return b.trino(ctx, l) }}
+}
+
+func (b *bench) trino(ctx context.Context, l lake) error {
 	address, err := url.Parse(os.Getenv("ACCRUE_TRINO_URL"))
 	if err != nil || address.Host == "" {
 		return errors.New("set ACCRUE_TRINO_URL to a cluster that has an Iceberg catalog named ice and nothing else to do")
 	}
-	c := &cluster{clickstream: newClickstream(usual, b.events), address: address, plain: fmt.Sprintf("bench_%d", b.events), seen: map[string]bool{}}
+	c := &cluster{clickstream: newClickstream(usual, b.events), lake: l, address: address, seen: map[string]bool{}}
+	c.plain = fmt.Sprintf("%s_%d", strings.ReplaceAll(l.name, "-", "_"), b.events)
 	if c.db, err = sql.Open("trino", address.String()+"?catalog=ice&schema="+c.plain); err != nil {
 		return err
 	}
 	defer c.db.Close()
-	f := &fixture{bench: b, dir: filepath.Join(b.work, "trino-"+b.events.String())}
+	f := &fixture{bench: b, dir: filepath.Join(b.work, l.name+"-"+b.events.String())}
 	dir, err := f.keep("accrue", func(dir string) error { return c.prepare(ctx, project{b, dir}) })
 	if err != nil {
 		return err
@@ -68,7 +81,7 @@ func (b *bench) trino(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	title := fmt.Sprintf("Trino, %v events: ", b.events)
+	title := fmt.Sprintf("%s, %v events: ", l.name, b.events)
 	b.faster(title+"append against rebuild", times[0], times[1], 3)
 	b.multiple(title+"rows read against rebuild", humanize.Comma(read[0]), humanize.Comma(read[1]), float64(read[0])/float64(read[1]), 0.05)
 	return c.compare(ctx)
@@ -89,7 +102,8 @@ func (c *cluster) generate(from, to size) string {
 }
 
 func (c *cluster) prepare(ctx context.Context, p project) error {
-	err := c.exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+c.plain, "CREATE TABLE IF NOT EXISTS events AS "+c.generate(0, c.n),
+	err := c.exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+c.plain,
+		"CREATE TABLE IF NOT EXISTS events WITH (partitioning = ARRAY["+c.partitioning+"]) AS "+c.generate(0, c.n),
 		"CREATE TABLE IF NOT EXISTS users AS SELECT event_id AS user_id, 'c' || CAST(event_id % 50 AS varchar) AS country,"+
 			" ARRAY['free', 'pro', 'team'][event_id % 3 + 1] AS plan FROM ("+c.generate(0, c.n/50)+")")
 	if err != nil {
@@ -101,9 +115,9 @@ func (c *cluster) prepare(ctx context.Context, p project) error {
 	settings := fmt.Sprintf(`engine: {type: trino, url: "${ACCRUE_TRINO_URL}", catalog: ice, schema: %[1]s_accrue}
 defaults: {refresh: incremental}
 sources:
-  events: {table: ice.%[1]s.events, key: [event_id]}
+  events: {table: ice.%[1]s.events, key: [event_id], copy: %[2]t}
   users: {table: ice.%[1]s.users, key: [user_id]}
-`, c.plain)
+`, c.plain, c.copied)
 	if err := os.WriteFile(filepath.Join(p.dir, "accrue.yaml"), []byte(settings), 0o666); err != nil {
 		return err
 	}
