@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 // Overview is a Status with the settings that a screen shows beside it.
 type Overview struct {
 	Timezone    string           `json:"timezone"`
+	Engine      string           `json:"engine" enum:"duckdb,trino"`
 	Sources     []SourceOverview `json:"sources"`
 	Tables      []TableOverview  `json:"tables"`
 	Jobs        []JobStatus      `json:"jobs"`
@@ -61,7 +63,7 @@ type Connection struct {
 func (a *App) Overview(ctx context.Context) (Overview, error) {
 	status, err := a.Status(ctx)
 	o := Overview{
-		Timezone: a.project.Timezone, Jobs: status.Jobs, Leftovers: status.Leftovers, Errors: Faults(a.project.Faults...),
+		Timezone: a.project.Timezone, Engine: cmp.Or(a.project.Engine.Type, "duckdb"), Jobs: status.Jobs, Leftovers: status.Leftovers, Errors: Faults(a.project.Faults...),
 		Sources: []SourceOverview{}, Tables: []TableOverview{}, Connections: []Connection{},
 	}
 	for _, s := range status.Sources {

@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -20,7 +21,12 @@ export const ridesProject = {
   "data/stations.csv": "station,district\nQuay,Harbour\nPark,North\n",
 };
 
+/** With ACCRUE_ENGINE=trino, each project keeps its rows in a new schema on the cluster at ACCRUE_TRINO_URL. */
+export const onTrino = process.env.ACCRUE_ENGINE === "trino";
+
 interface Project {
+  /** Its schema, if it is on Trino */
+  schema: string;
   read: (path: string) => string;
   write: (path: string, text: string) => void;
   /** Runs a query with the command line, and gives its rows as lines of CSV. */
@@ -48,12 +54,16 @@ export const test = base.extend<{ project: Project }>({
     );
 
     let stop = async () => {};
+    const schema = `test_${randomBytes(8).toString("hex")}`;
+    const engine = `engine: {type: trino, url: "\${ACCRUE_TRINO_URL}", catalog: ice, schema: ${schema}}\n`;
     await provide({
+      schema,
       write,
       read: (path) => readFileSync(join(dir, path), "utf8"),
       query: (sql) => execFileSync(binary, ["query", sql], options).toString().trim().split("\n").slice(1),
       async open(files, address = "/") {
         for (const [path, text] of Object.entries(files)) write(path, text);
+        if (onTrino) write("accrue.yaml", (files["accrue.yaml"] ?? "") + engine);
         await once(spawn(binary, ["run"], { ...options, stdio: "ignore" }), "exit");
         const server = spawn(binary, ["serve", "--listen", "127.0.0.1:0"], {
           ...options,

@@ -2,7 +2,7 @@ import { createServer } from "node:net";
 import type { AddressInfo } from "node:net";
 import { once } from "node:events";
 import { expect } from "@playwright/test";
-import { button, csvFile, expectResult, field, test } from "./project";
+import { button, csvFile, expectResult, field, onTrino, ridesProject, test } from "./project";
 
 test("a file that can be read two ways loads only once that is settled", async ({ page, project }) => {
   await project.open({ "accrue.yaml": "" }, "/sources");
@@ -38,3 +38,15 @@ test("a connection is added and tested, and its password is not shown again", as
   await expect(field(page, "URL")).toHaveValue(/app:\*+@/);
   hangsUp.close();
 });
+
+if (onTrino)
+  test("a table on the cluster becomes a source", async ({ page, project }) => {
+    await project.open(ridesProject, "/sources");
+    await button(page, "New source").click();
+    await field(page, "Name").fill("theirs");
+    await field(page, "Rows come from").selectOption("A table on the cluster");
+    await field(page, "Table").fill(`ice.${project.schema}.stations`);
+    await button(page, "Save").click();
+    await expect(page.getByRole("row", { name: `theirs Loaded ice.${project.schema}.stations` })).toBeVisible();
+    expect(project.query("FROM theirs ORDER BY station")).toEqual(["Park,North", "Quay,Harbour"]);
+  });

@@ -788,6 +788,8 @@ export interface components {
         };
         State: {
             connections: components["schemas"]["Connection"][];
+            /** @enum {string} */
+            engine: "duckdb" | "trino";
             errors: components["schemas"]["Fault"][];
             jobs: components["schemas"]["JobStatus"][];
             /** @description By the name of the source or table */

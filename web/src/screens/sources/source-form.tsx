@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Api } from "../../api/client";
 import { useSchema } from "../../api/queries";
 import { isDatabase } from "../../model/definition";
@@ -7,12 +8,10 @@ import { ScheduleField } from "../../parts/schedule-field";
 import { Field, Input, ListInput, type Option, Select, Suggestions } from "../../ui/fields";
 import { ReadingFields } from "./reading-fields";
 
-export function SourceForm({
-  name,
-  connections,
-  entry,
-  edit,
-}: EntryForm & { name: string; connections: Api["Connection"][] }) {
+/** The choice of a table on the project's cluster. A connection's choice is its name after a colon. */
+const cluster = "cluster";
+
+export function SourceForm({ name, state, entry, edit }: EntryForm & { name: string; state: Api["State"] }) {
   const columns = useSchema().find((relation) => relation.name === name)?.columns ?? [];
   const text = (setting: string) => ({
     value: asText(entry[setting]),
@@ -22,26 +21,23 @@ export function SourceForm({
     value: asTexts(entry[setting]),
     onChange: (value: string[]) => edit({ [setting]: orNothing(value) }),
   });
-  const linked = Boolean(entry.connection);
-  const origins = connections.filter(isDatabase).map(({ name }): Option => [name, `The database ${name}`]);
+  const [origin, setOrigin] = useState(entry.connection ? `:${asText(entry.connection)}` : entry.table ? cluster : "");
+  const origins = state.connections.filter(isDatabase).map(({ name }): Option => [`:${name}`, `The database ${name}`]);
+  if (state.engine === "trino") origins.unshift([cluster, "A table on the cluster"]);
+  const linked = origin !== "";
+  const choose = (next: string) => {
+    setOrigin(next);
+    if (next.startsWith(":")) edit({ connection: next.slice(1), files: undefined });
+    else edit({ connection: undefined, query: undefined, [next === cluster ? "files" : "table"]: undefined });
+  };
   return (
     <>
       <Field label="Rows come from">
-        <Select
-          options={[["", "Files, uploads or the API"], ...origins]}
-          value={asText(entry.connection)}
-          onChange={(connection) =>
-            edit(
-              connection
-                ? { connection, files: undefined }
-                : { connection: undefined, table: undefined, query: undefined },
-            )
-          }
-        />
+        <Select options={[["", "Files, uploads or the API"], ...origins]} value={origin} onChange={choose} />
       </Field>
       {linked ? (
         <Field label="Table" hint={Boolean(entry.query) && "This source reads a query, which is in accrue.yaml."}>
-          <Input placeholder="schema.table" {...text("table")} />
+          <Input placeholder={origin === cluster ? "catalog.schema.table" : "schema.table"} {...text("table")} />
         </Field>
       ) : (
         <Field label="Files to follow" hint="Leave it empty for a source that is only uploaded to.">

@@ -21,7 +21,7 @@ import { SourceForm } from "./source-form";
 import { UploadDialog } from "./upload-dialog";
 
 const origin = ({ files, connection, table }: Api["SourceOverview"]) =>
-  files?.join(", ") ?? (connection && `${connection}: ${table ?? "a query"}`);
+  files?.join(", ") ?? (connection ? `${connection}: ${table ?? "a query"}` : table);
 
 export default function Sources() {
   const { data: state, error } = useStatus();
@@ -117,7 +117,7 @@ export default function Sources() {
       <Connections connections={state.connections} />
       {editing !== undefined && (
         <EntryDialog noun="source" name={editing} onClose={() => setEditing(undefined)}>
-          {(form) => <SourceForm {...form} name={editing} connections={state.connections} />}
+          {(form) => <SourceForm {...form} name={editing} state={state} />}
         </EntryDialog>
       )}
       {uploading !== undefined && (
