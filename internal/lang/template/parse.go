@@ -51,7 +51,7 @@ func parse(f *diag.File, from int) (tree []nodes.Node, err error) {
 	if err := p.lex(from); err != nil {
 		return nil, err
 	}
-	stream := tokens.NewStream(p.tokens)
+	stream := tokens.NewStream(groupConditionals(p.tokens))
 	at = func() int { return p.tagBefore(stream.Current()).Pos }
 	root, err := parser.NewParser(f.Path, stream, settings, nil, p).Parse()
 	if err != nil {
