@@ -26,7 +26,7 @@ test("a table is saved to files and to a source", async ({ page, project }) => {
   await go(page, "Sources");
   await button(page, "New source").click();
   await field(page, "Name").fill("written");
-  await field(page, "Files to follow").fill("out/total/*.csv");
+  await field(page, "Files to follow").fill("out/total/*.{csv,tsv}");
   await field(page, "Key").fill("minutes");
   await button(page, "Save").click();
   await expect(page.getByRole("row", { name: /written Loaded/ })).toBeVisible();
@@ -36,6 +36,13 @@ test("a table is saved to files and to a source", async ({ page, project }) => {
   await button(page, "Remove").click();
   await button(page.getByRole("dialog", { name: "Remove written?" }), "Remove").click();
   await expect.poll(() => project.read("accrue.yaml")).toBe(config);
+});
+
+test("an output shows the defaults that it is written by", async ({ page, project }) => {
+  const text = "/*---\noutputs: [{location: out, by: day}]\n---*/\nSELECT DATE '2026-03-01' AS day, 1 AS n";
+  await project.open({ ...files, [path]: text }, `/edit?path=${path}`);
+  await expect(field(page, "Partitions")).toHaveValue("daily");
+  await expect(field(page, "File format")).toHaveValue("parquet");
 });
 
 test("a file that something else made is taken over only when asked", async ({ page, project }) => {

@@ -35,17 +35,24 @@ export function Search({ label, ...rest }: Control<"input", string> & { label: s
   return <Input type="search" aria-label={label} placeholder={label} {...rest} />;
 }
 
+/** Splits text at its commas, but for those in brackets, as in `*.{csv,tsv}` or `coalesce(a, b)`. */
+function splitList(text: string): string[] {
+  const items = [""];
+  let depth = 0;
+  for (const character of text) {
+    depth += Number("([{".includes(character)) - Number(")]}".includes(character));
+    if (character === "," && depth <= 0) items.push("");
+    else items[items.length - 1] += character;
+  }
+  return items.map((item) => item.trim()).filter(Boolean);
+}
+
 /** Edits a list as text split by commas. What is being typed stands until the focus leaves. */
 export function ListInput({ value, onChange, ...rest }: Control<"input", string[]>) {
   const [typed, setTyped] = useState<string>();
   const change = (text: string) => {
     setTyped(text);
-    onChange(
-      text
-        .split(",")
-        .map((item) => item.trim())
-        .filter(Boolean),
-    );
+    onChange(splitList(text));
   };
   return <Input value={typed ?? value.join(", ")} onChange={change} onBlur={() => setTyped(undefined)} {...rest} />;
 }

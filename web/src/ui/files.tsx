@@ -12,17 +12,7 @@ export function download(name: string, content: Blob) {
 }
 
 /** Takes one file, dropped or chosen. */
-export function FilePicker({
-  file,
-  hint,
-  accept,
-  onChange,
-}: {
-  file?: File;
-  hint: string;
-  accept?: string;
-  onChange: (file: File) => void;
-}) {
+export function FilePicker({ file, hint, onChange }: { file?: File; hint: string; onChange: (file: File) => void }) {
   const input = useRef<HTMLInputElement>(null);
   const take = (files: FileList | null) => files?.[0] && onChange(files[0]);
   return (
@@ -31,7 +21,7 @@ export function FilePicker({
         Choose a file
       </Button>
       <span className={file ? "strong clip" : "muted"}>{file?.name ?? hint}</span>
-      <input ref={input} type="file" accept={accept} hidden onChange={(event) => take(event.target.files)} />
+      <input ref={input} type="file" hidden onChange={(event) => take(event.target.files)} />
     </div>
   );
 }

@@ -52,7 +52,7 @@ function Output({ output, onChange }: { output: Fields; onChange: (change: Field
     value: asText(output[setting]),
     onChange: (value: string) => onChange({ [setting]: value }),
   });
-  const partition = asText(output.partition) || "none";
+  const partition = asText(output.partition) || (output.by ? "daily" : "none");
 
   switch (destinationOf(output)) {
     case "connection":
@@ -88,6 +88,7 @@ function Output({ output, onChange }: { output: Fields; onChange: (change: Field
                 ["tsv", "TSV"],
               ]}
               {...bind("format")}
+              value={asText(output.format) || "parquet"}
             />
           </Field>
           <Field label="Partitions">
@@ -105,7 +106,7 @@ function Output({ output, onChange }: { output: Fields; onChange: (change: Field
           </Field>
           {partition !== "none" && (
             <Field label="Partition column">
-              <Input {...bind("by")} />
+              <Input {...bind("by")} onChange={(by) => onChange({ partition, by })} />
             </Field>
           )}
           <Field label="Load to">
