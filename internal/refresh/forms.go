@@ -49,6 +49,14 @@ func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
+// redefined says why a stored table's fingerprint is no longer that of its definition.
+func (r *Runner) redefined(stored *store.Relation) string {
+	if was := stored.Recipe.Timezone; was != "" && was != r.project.Timezone {
+		return "the time zone changed from " + was + " to " + r.project.Timezone
+	}
+	return "its definition changed"
+}
+
 // fingerprint covers all that a table's rows, and the promises made about them, depend on besides the rows of its inputs.
 func (r *Runner) fingerprint(t *project.Table, inputs []string) string {
 	parts := []any{t.Query.String(), r.project.Timezone, t.Mode, t.Key, t.Frozen}

@@ -172,7 +172,7 @@ func (k *keeper) write(ctx context.Context, b batch) error {
 	next.Name, next.Kind, next.Columns, next.Key, next.Cursors = k.Name, store.Table, columns, k.Key, k.cursors
 	next.Recipe = store.Recipe{
 		Definition: k.outline.fingerprint, Mode: string(k.Mode), Inputs: k.outline.inputs, Clock: k.outline.clock,
-		Later: k.later(), Now: k.Now, Refreshed: time.Now().UTC(),
+		Timezone: k.project.Timezone, Later: k.later(), Now: k.Now, Refreshed: time.Now().UTC(),
 	}
 	rows := b.as(columns)
 	if k.kept == nil || k.kept.Rows == 0 && !slices.Equal(columns, k.kept.Columns) {

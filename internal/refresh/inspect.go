@@ -135,7 +135,7 @@ func (r *Runner) Status(ctx context.Context) ([]State, error) {
 		d, stored := r.tables[fold(name)], r.store.Get(name)
 		state := State{Name: name, Inputs: rel.Map(r.inputsOf(ctx, d), r.behind), Err: w.fault(d), Stale: "it has not been built"}
 		if stored != nil {
-			state.Built, state.Rows, state.Refreshed, state.Stale = true, stored.Rows, stored.Recipe.Refreshed, "its definition changed"
+			state.Built, state.Rows, state.Refreshed, state.Stale = true, stored.Rows, stored.Recipe.Refreshed, r.redefined(stored)
 		}
 		if stored != nil && state.Err == nil && stored.Recipe.Definition == r.fingerprint(d.Table, stored.Recipe.Inputs) {
 			in := inputs{}

@@ -89,7 +89,7 @@ func (j *job) mustRebuild() string {
 	case j.Full:
 		return "a full run was asked for"
 	case j.stored.Recipe.Definition != j.outline.fingerprint:
-		return "its definition changed"
+		return j.redefined(j.stored)
 	case j.stored.Recipe.Edited:
 		return editedReason
 	}

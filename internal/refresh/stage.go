@@ -108,7 +108,7 @@ func (s *stageJob) describe() {
 	}
 	recipe := &s.next.Recipe
 	recipe.Definition, recipe.Inputs, recipe.Clock, recipe.Mode = s.outline.fingerprint, s.outline.inputs, s.outline.clock, string(s.Mode)
-	recipe.Later, recipe.Edited = s.later(), false
+	recipe.Timezone, recipe.Later, recipe.Edited = s.project.Timezone, s.later(), false
 }
 
 func (s *stageJob) mustRebuild() string {

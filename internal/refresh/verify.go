@@ -54,7 +54,7 @@ func (r *Runner) verify(ctx context.Context, d *definition, verdict *Verdict) er
 	for _, name := range o.inputs {
 		in[fold(name)] = r.lookup(pin.Get, name)
 	}
-	if verdict.Skipped = incomparable(d, o, table, in); verdict.Skipped != "" {
+	if verdict.Skipped = r.incomparable(d, o, table, in); verdict.Skipped != "" {
 		return nil
 	}
 	c, err := r.compileTable(ctx, d, d.form(table.Recipe.Later), in)
@@ -82,14 +82,14 @@ func (r *Runner) verify(ctx context.Context, d *definition, verdict *Verdict) er
 	return verdict.compare(pad, over(c.tree, in, asRead, table.Recipe.Now), stored)
 }
 
-func incomparable(d *definition, o *outline, table *store.Relation, in inputs) string {
+func (r *Runner) incomparable(d *definition, o *outline, table *store.Relation, in inputs) string {
 	switch {
 	case d.Mode != project.ModeReplace:
 		return "a table in " + string(d.Mode) + " mode holds history that its query does not give"
 	case table == nil:
 		return "it has not been built"
 	case table.Recipe.Definition != o.fingerprint:
-		return "its definition changed since it was built; run it first"
+		return r.redefined(table) + " since it was built; run it first"
 	}
 	for name, input := range in {
 		if input == nil || !input.Tracks(table.Cursors[name]) {

@@ -57,6 +57,7 @@ type Recipe struct {
 	Definition string    `json:"definition,omitempty"` // a fingerprint of the query and its settings
 	Plan       string    `json:"plan,omitempty"`       // a fingerprint of the tree that the rows come from
 	Mode       string    `json:"mode,omitempty"`
+	Timezone   string    `json:"timezone,omitempty"`
 	Inputs     []string  `json:"inputs,omitempty"` // the names in the query
 	Clock      bool      `json:"clock,omitempty"`  // the query reads the clock
 	Now        time.Time `json:"now,omitzero"`     // what the clock said
