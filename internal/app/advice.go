@@ -25,9 +25,7 @@ const (
 )
 
 // Message is an error as users should see it, with advice if the machine is at fault.
-func Message(err error) string { return message(err) }
-
-func message(err error) string {
+func Message(err error) string {
 	if err == nil {
 		return ""
 	}

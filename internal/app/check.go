@@ -29,8 +29,8 @@ func (a *App) Errors(ctx context.Context) []error {
 	}
 	seen := map[string]bool{"": true} // a table fails with the fault of its source
 	return slices.DeleteFunc(slices.Concat(errs, a.runner.Check(ctx), a.checkLinks(ctx), a.checkIdleConnections(ctx), a.scheduleFaults()), func(err error) bool {
-		repeated := seen[message(err)]
-		seen[message(err)] = true
+		repeated := seen[Message(err)]
+		seen[Message(err)] = true
 		return repeated
 	})
 }

@@ -22,3 +22,9 @@ func (a *App) History(_ context.Context, r HistoryRequest) (History, error) {
 	runs, err := a.history.Last(r.Limit, r.Name)
 	return History{runs}, err
 }
+
+// FailedRuns is History for the runs that failed.
+func (a *App) FailedRuns(_ context.Context, r HistoryRequest) (History, error) {
+	runs, err := a.history.Failures(r.Limit, r.Name)
+	return History{runs}, err
+}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,4 +52,16 @@ func (h home) lock(ctx context.Context, waiting func()) (unlock func() error, er
 		return nil, fmt.Errorf("locking the project: %w", err)
 	}
 	return lock.Unlock, nil
+}
+
+// identity tells this copy of the project from every other. The caller has its lock. A host's
+// name and a path alone could be those of another container, and a file alone could have been copied.
+func (h home) identity() (string, error) {
+	token, err := os.ReadFile(h.path("identity"))
+	if errors.Is(err, fs.ErrNotExist) {
+		token = []byte(rand.Text())
+		err = os.WriteFile(h.path("identity"), token, 0o600)
+	}
+	host, hostErr := os.Hostname()
+	return fmt.Sprintf("%s:%s@%.8s", host, h, token), errors.Join(err, hostErr)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/accrue-data/accrue/internal/project"
-	rel "github.com/accrue-data/accrue/internal/relation"
 )
 
 // Overview is a Status with the settings that a screen shows beside it.
@@ -92,29 +91,4 @@ func (a *App) Overview(ctx context.Context) (Overview, error) {
 		o.Connections = append(o.Connections, Connection{name, a.project.Connections[name].Type})
 	}
 	return o, err
-}
-
-// FailedRuns is History for the runs that failed.
-func (a *App) FailedRuns(_ context.Context, r HistoryRequest) (History, error) {
-	runs, err := a.history.Failures(r.Limit, r.Name)
-	return History{runs}, err
-}
-
-// Shape is the columns of a stored source, table or view.
-type Shape struct {
-	Name    string       `json:"name"`
-	Kind    string       `json:"kind" enum:"source,table,view"`
-	Columns []rel.Column `json:"columns"`
-}
-
-// Schema lists what a query can read.
-func (a *App) Schema() []Shape {
-	shapes := []Shape{}
-	for _, stored := range a.store.List() {
-		shapes = append(shapes, Shape{stored.Name, string(stored.Kind), stored.Columns})
-	}
-	for _, view := range a.runner.Views() {
-		shapes = append(shapes, Shape{view.Name, "view", view.Columns})
-	}
-	return shapes
 }

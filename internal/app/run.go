@@ -80,7 +80,7 @@ func (a *App) begin(command []string, progress Progress) *run {
 
 func (r *run) fail(err error) {
 	if err != nil {
-		r.report.Errors = append(r.report.Errors, message(err))
+		r.report.Errors = append(r.report.Errors, Message(err))
 	}
 }
 
@@ -95,7 +95,7 @@ func (r *run) fill(ctx context.Context, name string, work func() (store.Counts, 
 	}
 	outcome := history.Source{
 		Name: name, Status: history.OK, Added: counts.Added, Updated: counts.Updated, Removed: counts.Removed,
-		Seconds: time.Since(start).Seconds(), Error: message(err),
+		Seconds: time.Since(start).Seconds(), Error: Message(err),
 	}
 	if err != nil {
 		outcome.Status = history.Failed
@@ -119,7 +119,7 @@ func (r *run) refresh(ctx context.Context, selection refresh.Selection, options 
 		}
 		r.report.Tables = append(r.report.Tables, history.Table{
 			Name: t.Name, Status: t.Status, Strategy: t.Strategy, Reason: t.Reason, Rows: t.Rows,
-			Added: t.Added, Removed: t.Removed, Seconds: t.Seconds, Waiting: t.Waiting, Error: message(t.Err),
+			Added: t.Added, Removed: t.Removed, Seconds: t.Seconds, Waiting: t.Waiting, Error: Message(t.Err),
 		})
 	}
 	r.publish(ctx, selection, results, options)

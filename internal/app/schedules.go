@@ -153,7 +153,7 @@ func (a *App) addTimings(status *Status) {
 	for i := range status.Tables {
 		t := &status.Tables[i]
 		spec, err := a.tableSchedule(a.project.Table(t.Name))
-		t.Timing, t.Error = timing(spec, t.Active), cmp.Or(t.Error, message(err))
+		t.Timing, t.Error = timing(spec, t.Active), cmp.Or(t.Error, Message(err))
 	}
 	for i := range status.Sources {
 		if s := a.project.Source(status.Sources[i].Name); s != nil && isSynced(s) {
@@ -164,7 +164,7 @@ func (a *App) addTimings(status *Status) {
 	status.Jobs = []JobStatus{}
 	for _, job := range a.jobs() {
 		spec, err := a.jobSchedule(job)
-		status.Jobs = append(status.Jobs, JobStatus{job.Name, append([]string{}, job.Steps...), timing(spec, true), message(errors.Join(job.Err, err))})
+		status.Jobs = append(status.Jobs, JobStatus{job.Name, append([]string{}, job.Steps...), timing(spec, true), Message(errors.Join(job.Err, err))})
 	}
 }
 

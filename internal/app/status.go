@@ -69,7 +69,7 @@ func (a *App) Status(ctx context.Context) (Status, error) {
 		definition := a.project.Table(s.Name)
 		status.Tables = append(status.Tables, TableStatus{
 			Name: s.Name, Active: definition.Active, Built: s.Built, Rows: s.Rows, Refreshed: s.Refreshed.In(a.project.Location),
-			Stale: s.Stale, Inputs: s.Inputs, Outputs: a.outputsOf(definition), Error: message(cmp.Or(s.Err, refused[s.Name])),
+			Stale: s.Stale, Inputs: s.Inputs, Outputs: a.outputsOf(definition), Error: Message(cmp.Or(s.Err, refused[s.Name])),
 		})
 		for _, input := range s.Inputs {
 			read[strings.ToLower(input)] = true

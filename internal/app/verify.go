@@ -29,7 +29,7 @@ func (a *App) Verify(ctx context.Context, names []string) (Verification, error) 
 	for i, v := range verdicts {
 		tables[i] = Verdict{
 			Name: v.Name, Skipped: v.Skipped, MissingRows: v.MissingRows, ExtraRows: v.ExtraRows,
-			Columns: v.Columns, Missing: v.Missing, Extra: v.Extra, Error: message(v.Err),
+			Columns: v.Columns, Missing: v.Missing, Extra: v.Extra, Error: Message(v.Err),
 		}
 	}
 	return Verification{tables}, err
