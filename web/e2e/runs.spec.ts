@@ -45,7 +45,7 @@ test("a run is cancelled", async ({ page, project }) => {
   await project.open(ridesProject);
   project.write(
     "tables/slow.sql",
-    "/*---\nschedule: manual\n---*/\nSELECT max(hash(i)) AS n FROM range(1000000000000) AS t(i)",
+    "/*---\nschedule: manual\n---*/\nSELECT max(md5(concat(a, b, c))) AS m FROM range(9999) x(a), range(9999) y(b), range(9999) z(c)",
   );
   await button(page, "Run slow").click();
   await go(page, "Runs");
