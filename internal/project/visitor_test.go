@@ -76,6 +76,11 @@ func TestExportRunsNoFormulaAndImportsAsItWas(t *testing.T) {
 	}
 }
 
+func TestANullCellIsEmpty(t *testing.T) {
+	dir := folder(t, map[string]string{"tables/daily.yaml": daily + `  mapping: [{name: n, label: null, function: "count(*)", note: ~}]`})
+	equal(t, exported(t, dir)[1], []string{"n", "", "count(*)", ""})
+}
+
 func TestImportKeepsComments(t *testing.T) {
 	dir := folder(t, map[string]string{"tables/daily.yaml": inline})
 	_, err := importRows(t, dir, [][]string{

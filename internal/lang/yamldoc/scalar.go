@@ -54,7 +54,7 @@ func (n Node) Text() (*diag.Text, error) {
 // Verbatim gives a single value with its ${VARIABLES} left as written.
 func (n Node) Verbatim() *diag.Text {
 	file, at := n.doc.file, n.Offset()
-	if n.value == nil {
+	if n.IsEmpty() {
 		return diag.Unescaped(file, at, "")
 	}
 	switch {
