@@ -136,6 +136,9 @@ func TestTrinoStartsAgainInPlace(t *testing.T) {
 	w.define("noted", "SELECT id, note FROM sale ORDER BY shop LIMIT 5")
 	w.expect(store.Counts{Added: 6, Removed: 5}, true)
 	w.check()
+	w.change("ALTER TABLE sale DROP COLUMN note", "ALTER TABLE sale ADD COLUMN note varchar", "INSERT INTO sale VALUES (8, 'c', 80, 'newer')")
+	w.expect(store.Counts{Added: 7, Removed: 6}, true)
+	w.check()
 }
 
 func TestTrinoCopiesWhatItMust(t *testing.T) {

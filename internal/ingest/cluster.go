@@ -44,6 +44,13 @@ func (l *Loader) SyncTable(ctx context.Context, cluster *trino.Engine, source *p
 	if err != nil {
 		return counts, source.Errorf("table", "%v", err)
 	}
+	if s.since != "" {
+		if continues, err := s.table.Continues(ctx, columns, s.since); err != nil {
+			return counts, err
+		} else if !continues {
+			s.since = ""
+		}
+	}
 	s.load = store.Load{
 		Source: source.Name, Key: source.Key, Cursor: source.Cursor, Batch: engine.Batch{Columns: columns, Span: tableSpan},
 		Snapshot: &store.Snapshot{Removal: removal(source)}, Notes: map[string]string{note: origin + s.table.Snapshot},
@@ -68,7 +75,7 @@ type tableSync struct {
 	stored  *store.Relation
 	table   *trino.Existing
 	resumes bool   // the stored rows are of the same table, by the same key and cursor
-	since   string // their snapshot, if so
+	since   string // their snapshot, if so and if the changes since can be read
 	load    store.Load
 }
 
@@ -80,7 +87,7 @@ func (s *tableSync) isCurrent(inPlace bool) bool {
 // link leaves the rows in place.
 func (s *tableSync) link(ctx context.Context) (_ store.Counts, err error) {
 	place, columns := store.Place{Table: s.table.At(s.table.Snapshot), Readable: s.table.Has}, s.load.Batch.Columns
-	if s.resumes && s.table.Has(s.table.At(s.since)) && slices.Equal(columns, s.stored.Columns) {
+	if s.since != "" && slices.Equal(columns, s.stored.Columns) {
 		if place.Was, place.Is, err = s.table.Differing(ctx, columns, s.since); err != nil {
 			return store.Counts{}, err
 		}

@@ -61,3 +61,24 @@ func typeOf(name string) rel.Type {
 	}
 	return types[harmless.ReplaceAllString(name, "$1$2")]
 }
+
+// field matches a column's Iceberg number and name in a plan, which is the only place where Trino shows the number.
+var field = regexp.MustCompile(`(?m) := (\d+:.*)$`)
+
+// Continues reports whether the table still has an earlier snapshot, and neither that nor the table
+// has other columns than the present one. A column that was dropped and added again is another:
+// it is NULL in files that have not changed.
+func (x *Existing) Continues(ctx context.Context, columns []rel.Column, since string) (bool, error) {
+	if !x.Has(x.At(since)) || since == x.Snapshot {
+		return since == x.Snapshot, nil
+	}
+	plan, err := x.engine.strings(ctx, "EXPLAIN SELECT * FROM "+x.from(since)+", "+x.from(x.Snapshot)+", "+x.from(""))
+	if err != nil {
+		return false, err
+	}
+	fields := map[string]bool{}
+	for _, match := range field.FindAllStringSubmatch(plan[0][0].String, -1) {
+		fields[match[1]] = true
+	}
+	return len(fields) <= len(columns), nil
+}
