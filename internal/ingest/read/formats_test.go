@@ -1,6 +1,9 @@
 package read_test
 
 import (
+	"archive/zip"
+	"bytes"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -95,5 +98,51 @@ func TestWorkbook(t *testing.T) {
 		{name: "bad cell", files: files, options: read.Options{Sheet: "Notes"}, stored: "SELECT 1 n", fails: []string{"a.xlsx:4:1"}},
 		{name: "no such sheet", files: files, options: read.Options{Sheet: "Costs"}, fails: []string{"`sheet`", "Sheet1, Notes"}},
 		{name: "cut off", files: []string{"a.xlsx", content.String()[:500]}, fails: []string{"a.xlsx: "}},
+	})
+}
+
+// workbookOf is a workbook as other programs write one: its sheet is the given XML, and the zip claims a size for it.
+func workbookOf(t *testing.T, sheet string, claimed uint64) []string {
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	content, err := excelize.NewFile().WriteToBuffer()
+	must(err)
+	blank, err := zip.NewReader(bytes.NewReader(content.Bytes()), int64(content.Len()))
+	must(err)
+	var b strings.Builder
+	archive := zip.NewWriter(&b)
+	for _, part := range blank.File {
+		if part.Name != "xl/worksheets/sheet1.xml" {
+			must(archive.Copy(part))
+		}
+	}
+	w, err := archive.Create("xl/worksheets/sheet1.xml")
+	must(err)
+	_, err = io.WriteString(w, "<worksheet><sheetData>"+sheet)
+	must(err)
+	if claimed > 0 {
+		_, err = archive.CreateRaw(&zip.FileHeader{Name: "xl/media/film", UncompressedSize64: claimed})
+		must(err)
+	}
+	must(archive.Close())
+	return []string{"a.xlsx", b.String()}
+}
+
+func TestCells(t *testing.T) {
+	const header = `<row><c t="inlineStr"><is><t>a</t></is></c><c t="str"><f>"b"</f><v>b</v></c></row>`
+	cells := func(row string) []string {
+		return workbookOf(t, header+"<row>"+row+"</row></sheetData></worksheet>", 0)
+	}
+	run(t, []example{
+		{name: "no positions", files: cells(`<c s="0"/><c><f>1+1</f><v>2</v></c>`), want: `a "NULL", b BIGINT; ∅|2`},
+		{name: "rich text", files: cells(`<c r="B7" t="inlineStr"><is><r><t>x_x0009_</t></r> <r><t>_x005F_x0009_</t></r><rPh><t>y</t></rPh></is></c>`),
+			want: "a \"NULL\", b VARCHAR; ∅|x\t_x0009_"},
+		{name: "no such text", files: cells(`<c t="s"><v>5</v></c>`), fails: []string{"a.xlsx: ", "lacks"}},
+		{name: "too wide", files: cells(`<c r="XFD2"><v>1</v></c>`), fails: []string{"a.xlsx:2:16384", "limit of 2048"}},
+		{name: "unfinished", files: workbookOf(t, header, 0), fails: []string{"a.xlsx: ", "EOF"}},
+		{name: "too large", files: workbookOf(t, header, 1<<30), fails: []string{"limit of 1 GB"}},
 	})
 }

@@ -1,8 +1,10 @@
 package read
 
 import (
+	"archive/zip"
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -12,58 +14,84 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/accrue-data/accrue/internal/diag"
 )
 
 // unpackSheet makes a workbook's sheet the input's content, as CSV with a record for each row.
 func (r *reader) unpackSheet(ctx context.Context, in *input) error {
-	book, err := excelize.OpenFile(in.plain, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxSheetBytes})
-	if err != nil {
+	unsound := func(err error) error {
 		return in.errorf(0, "cannot read it as an xlsx workbook: %v", err).WithHint("unpack a zip archive first; %s", cutOffHint)
 	}
-	defer book.Close()
-	s := sheet{book: book, mark: r.options.Decimal, styles: map[int]cellStyle{}}
-	rows, err := s.choose(in, r.options.Sheet)
+	archive, err := zip.OpenReader(in.plain)
+	if err != nil {
+		return unsound(err)
+	}
+	defer archive.Close()
+	var size uint64
+	for _, part := range archive.File {
+		if size += part.UncompressedSize64; max(size, part.UncompressedSize64) > maxSheetBytes {
+			return in.errorf(0, "unpacked, the workbook is larger than the limit of %d GB", maxSheetBytes>>30).WithHint("save the sheet as CSV")
+		}
+	}
+	b := book{in: in, mark: r.options.Decimal, styles: map[int]cellStyle{0: {}}}
+	if b.File, err = excelize.OpenFile(in.plain); err != nil {
+		return unsound(err)
+	}
+	defer b.Close()
+	if len(b.GetSheetList()) == 0 {
+		return in.errorf(0, "this zip archive is not an xlsx workbook").WithHint("unpack it first")
+	}
+	properties, err := b.GetWorkbookProps()
+	if err == nil {
+		b.cells, err = newCellReader(&archive.Reader)
+	}
+	if err != nil {
+		return unsound(err)
+	}
+	b.from1904 = properties.Date1904 != nil && *properties.Date1904
+	chosen, err := b.choose(ctx, r.options.Sheet)
 	if err != nil {
 		return err
 	}
-	properties, err := book.GetWorkbookProps()
-	if err != nil {
-		return in.unreadable(0, err)
-	}
-	s.from1904 = properties.Date1904 != nil && *properties.Date1904
-	width := 2 // encoding/csv would skip the empty line that one empty cell gives
-	for _, row := range rows {
-		width = max(width, len(row))
-	}
 	in.format, in.sheet = csvText, true
-	in.plain, err = r.spool(func(w io.Writer) error {
-		out, cells := csv.NewWriter(w), make([]string, width)
-		for y, row := range rows {
-			clear(cells)
-			for x, raw := range row {
-				if cells[x], err = s.text(x, y, raw); err != nil {
-					return in.at(place{line: y + 1, column: x + 1}, "cannot read the cell: %v", err)
-				}
-			}
-			if err := out.Write(cells); err != nil {
-				return err
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		out.Flush()
-		return out.Error()
-	})
+	in.plain, err = r.spool(chosen.writeCSV)
 	return err
 }
 
-type sheet struct {
-	book     *excelize.File
-	name     string
+type book struct {
+	*excelize.File
+	in       *input
+	cells    *cellReader
 	mark     string // the decimal mark that the text will be read with
 	from1904 bool
 	styles   map[int]cellStyle
+}
+
+// sheet is the text of the cells that are not empty, by row. Rows and columns count from 0.
+type sheet struct {
+	rows  [][]entry
+	width int
+}
+
+type entry struct {
+	column int
+	text   string
+}
+
+func (s sheet) writeCSV(w io.Writer) error {
+	out, record := csv.NewWriter(w), make([]string, max(s.width, 2)) // encoding/csv would skip the empty line that one empty cell gives
+	for _, row := range s.rows {
+		clear(record)
+		for _, e := range row {
+			record[e.column] = e.text
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
 }
 
 // cellStyle is what a number format says about a cell's meaning.
@@ -72,60 +100,73 @@ type cellStyle struct {
 	zeros       int // the width that a code is padded to
 }
 
-// choose settles on a sheet, and gives its rows. Unless one is named, it passes over
-// those of one column, such as a cover page, if a wider one follows.
-func (s *sheet) choose(in *input, name string) ([][]string, error) {
-	names := s.book.GetSheetList()
-	if len(names) == 0 {
-		return nil, in.errorf(0, "this zip archive is not an xlsx workbook").WithHint("unpack it first")
-	}
+// choose reads a sheet. Unless one is named, it passes over those of one column, such as a cover page, if a wider one follows.
+func (b *book) choose(ctx context.Context, name string) (first sheet, _ error) {
+	names := b.GetSheetList()
 	if name != "" && !slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) }) {
-		return nil, in.errorf(0, "there is no sheet %q", name).WithHint("set `sheet` to one of: %s", strings.Join(names, ", "))
+		return first, b.in.errorf(0, "there is no sheet %q", name).WithHint("set `sheet` to one of: %s", strings.Join(names, ", "))
 	}
-	var first [][]string
-	for _, candidate := range names {
-		if visible, _ := s.book.GetSheetVisible(candidate); !strings.EqualFold(candidate, name) && (name != "" || !visible) {
+	for _, candidate := range b.WorkBook.Sheets.Sheet {
+		if visible, _ := b.GetSheetVisible(candidate.Name); !strings.EqualFold(candidate.Name, name) && (name != "" || !visible) {
 			continue
 		}
-		rows, err := s.book.GetRows(candidate, excelize.Options{RawCellValue: true})
-		if err != nil {
-			return nil, in.unreadable(0, err)
+		s, err := b.read(ctx, candidate.ID)
+		if err != nil || s.width > 1 {
+			return s, err
 		}
-		if slices.ContainsFunc(rows, func(row []string) bool { return len(row) > 1 }) {
-			s.name = candidate
-			return rows, nil
-		}
-		if len(first) == 0 {
-			s.name, first = candidate, rows
+		if first.rows == nil {
+			first = s
 		}
 	}
 	return first, nil
 }
 
+func (b *book) read(ctx context.Context, id string) (s sheet, err error) {
+	err = b.cells.eachCell(ctx, id, func(c cell) error {
+		text, err := b.text(c)
+		switch at := (place{line: c.y, column: c.x}); {
+		case err != nil:
+			return b.in.at(at, "cannot read the cell: %v", err)
+		case c.y < 1 || c.y > excelize.TotalRows:
+			return excelize.ErrMaxRows
+		case text == "":
+			return nil
+		case c.x > maxColumns:
+			return b.in.at(at, "the cell is past the limit of %d columns", maxColumns)
+		}
+		for len(s.rows) < c.y {
+			s.rows = append(s.rows, nil)
+		}
+		s.rows[c.y-1], s.width = append(s.rows[c.y-1], entry{c.x - 1, text}), max(s.width, c.x)
+		return nil
+	})
+	if _, placed := errors.AsType[*diag.Error](err); err != nil && !placed {
+		err = b.in.unreadable(0, err)
+	}
+	return s, err
+}
+
 // text spells a cell's value in full, whatever its format shows of it.
-func (s *sheet) text(x, y int, raw string) (string, error) {
+func (b *book) text(c cell) (string, error) {
+	raw := c.value
+	if c.kind != "" && c.kind != "n" && c.kind != "b" {
+		return raw, nil
+	}
 	number, err := strconv.ParseFloat(raw, 64)
 	if err != nil {
 		return raw, nil //nolint:nilerr // it is text
 	}
-	cell, err := excelize.CoordinatesToCellName(x+1, y+1)
-	if err != nil {
-		return "", err
-	}
-	switch kind, err := s.book.GetCellType(s.name, cell); {
-	case kind == excelize.CellTypeBool:
+	if c.kind == "b" {
 		return strconv.FormatBool(number != 0), nil
-	case err != nil, kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber:
-		return raw, err
 	}
-	style, err := s.styleOf(cell)
+	style, err := b.styleOf(c.style)
 	switch {
 	case err != nil:
 		return "", err
 	case style.clock && !style.date && number >= 0 && number < 1:
 		return time.Time{}.Add(time.Duration(number * float64(24*time.Hour))).Round(time.Second).Format(time.TimeOnly), nil
 	case style.date:
-		t, err := excelize.ExcelDateToTime(number, s.from1904)
+		t, err := excelize.ExcelDateToTime(number, b.from1904)
 		if !style.clock && number == float64(int64(number)) {
 			return t.Format(time.DateOnly), err
 		}
@@ -139,18 +180,17 @@ func (s *sheet) text(x, y int, raw string) (string, error) {
 	if len(text) > maxDigits {
 		text = strconv.FormatFloat(number, 'e', -1, 64)
 	}
-	if s.mark == "," {
+	if b.mark == "," {
 		text = strings.Replace(text, ".", ",", 1)
 	}
 	return text, nil
 }
 
-func (s *sheet) styleOf(cell string) (cellStyle, error) {
-	id, err := s.book.GetCellStyle(s.name, cell)
-	if known, ok := s.styles[id]; ok || err != nil || id == 0 {
-		return known, err
+func (b *book) styleOf(id int) (cellStyle, error) {
+	if known, ok := b.styles[id]; ok {
+		return known, nil
 	}
-	format, err := s.book.GetStyle(id)
+	format, err := b.GetStyle(id)
 	if err != nil {
 		return cellStyle{}, err
 	}
@@ -166,6 +206,6 @@ func (s *sheet) styleOf(cell string) (cellStyle, error) {
 			style.zeros = len(code)
 		}
 	}
-	s.styles[id] = style
+	b.styles[id] = style
 	return style, nil
 }
