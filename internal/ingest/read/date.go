@@ -16,10 +16,11 @@ const (
 	isoTime  = `([ T]\d\d?:\d\d(:\d\d(\.\d{1,9})?)?(` + zone + `)?)?`
 	midnight = `([ T]0?0:00(:00(\.0+)?)?)?`
 
-	localDate = `\d\d?(/\d\d?/|\.\d\d?\.|-\d\d?-)\d{4}`
-	monthName = `(?i:jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|(nov|dec)(ember)?)`
-	namedDate = `(\d\d?[ -]` + monthName + `[ -]|` + monthName + ` \d\d?,? )\d{4}`
-	localTime = `( \d\d?:\d\d(:\d\d(\.\d{1,6})?)?( [AP]M)?)?`
+	pastTwelve = `\b(1[3-9]|[23]\d)`
+	localDate  = `\d\d?(/\d\d?/|\.\d\d?\.|-\d\d?-)\d{4}`
+	monthName  = `(?i:jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|(nov|dec)(ember)?)`
+	namedDate  = `(\d\d?[ -]` + monthName + `[ -]|` + monthName + ` \d\d?,? )\d{4}`
+	localTime  = `( \d\d?:\d\d(:\d\d(\.\d{1,6})?)?( [AP]M)?)?`
 )
 
 // dateOrder is the SQL that gives the form of a localDate v.
@@ -92,7 +93,8 @@ func (r *reader) chooseDate(f *field, found profile, h habits) (reading, error) 
 			casts = append(casts, fromParsed(parsed, typ))
 		}
 		if found.count(spelt) > 0 {
-			named := fmt.Sprintf(`regexp_replace(trim(%s), '-|,? ', ' ', 'g')`, v)
+			// DuckDB may try these formats on every row, and each one that fails costs more than a whole cast.
+			named := fmt.Sprintf(`CASE WHEN regexp_matches(%s, '(?i)[a-z]{3}') THEN regexp_replace(trim(%[1]s), '-|,? ', ' ', 'g') END`, v)
 			casts = append(casts, fromParsed(parseDate(named, withTimes("%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")), typ))
 		}
 		return "coalesce(" + strings.Join(casts, ", ") + ")"
@@ -115,7 +117,7 @@ func (r *reader) ordersOf(f *field, found profile, h habits) ([]string, error) {
 	}
 	example := found[eitherWay].example
 	separator := string(strings.TrimLeft(example, "0123456789")[0])
-	return nil, &ambiguity{f, example, "may have the day or the month first",
+	return nil, &ambiguity{f, example, `.*` + pastTwelve + `[/.-](\d\d?[/.-])?\d{4}.*`, "may have the day or the month first",
 		strings.ReplaceAll(fmt.Sprintf("set `date_format` (--date-format) to %q or %q", dayMonth, monthDay), "/", separator)}
 }
 

@@ -18,6 +18,7 @@ import (
 type ambiguity struct {
 	field         *field
 	example       string
+	decisive      string // the pattern of a value that would settle it
 	problem, hint string
 }
 
@@ -37,9 +38,7 @@ func (r *reader) explain(ctx context.Context, p *part, chosen readings, failure 
 		return fault.WithHint("%s", doubt.hint)
 	}
 	fields := slices.DeleteFunc(slices.Clone(p.fields), func(f *field) bool { return chosen[f].cast == nil })
-	f, fault, err := r.find(ctx, p, fields, func(f *field, v string) string {
-		return fmt.Sprintf("%s AND (%s) IS NULL", present(v, chosen[f].typ), chosen[f].cast(v))
-	})
+	f, fault, err := r.find(ctx, p, fields, func(f *field, v string) string { return chosen[f].misfit(v) })
 	if err != nil {
 		return err
 	}
@@ -63,18 +62,10 @@ func (r *reader) explain(ctx context.Context, p *part, chosen readings, failure 
 
 // find gives the first value that meets its field's condition, and the start of an error about it.
 func (r *reader) find(ctx context.Context, p *part, fields []*field, condition func(f *field, value string) string) (*field, *diag.Error, error) {
-	// suspects gives each row the values that meet their conditions, and the position of the first.
-	suspects := func(inputs ...*input) string {
-		from, values := compute(p.scan(inputs), fields, func(f *field, v string) string {
-			return fmt.Sprintf("CASE WHEN %s THEN %s END", condition(f, v), v)
-		})
-		return fmt.Sprintf("(SELECT *, list_position([v IS NOT NULL FOR v IN vs], true) AS i FROM (SELECT %s AS vs, file_index FROM %s))",
-			list(fields, func(f *field) string { return values[f] }), from)
-	}
 	in := p.inputs[0]
 	if len(p.inputs) > 1 {
 		var index int
-		query := fmt.Sprintf("SELECT file_index::INTEGER FROM %s WHERE i > 0 LIMIT 1", suspects(p.inputs...))
+		query := fmt.Sprintf("SELECT file_index::INTEGER FROM %s WHERE i > 0 LIMIT 1", pick(p.scan(p.inputs), fields, condition))
 		if err := p.retry(ctx, func() error { return r.db.QueryRowContext(ctx, query).Scan(&index) }); err != nil {
 			return nil, nil, err
 		}
@@ -85,7 +76,8 @@ func (r *reader) find(ctx context.Context, p *part, fields []*field, condition f
 	var value string
 	err := p.retry(ctx, func() error {
 		return r.db.QueryRowContext(ctx, fmt.Sprintf(
-			"SELECT n, i, vs[i] FROM (SELECT row_number() OVER () - 1 AS n, * FROM %s) WHERE i > 0 LIMIT 1", suspects(in))).Scan(&row, &index, &value)
+			"SELECT n, i, vs[i] FROM (SELECT row_number() OVER () - 1 AS n, * FROM %s) WHERE i > 0 LIMIT 1",
+			pick(p.scan([]*input{in}), fields, condition))).Scan(&row, &index, &value)
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s changed while it was read: %w", in.Name, err)

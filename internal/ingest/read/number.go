@@ -52,7 +52,7 @@ func (r *reader) notationOf(f *field, found profile, h habits) (notation, error)
 		doubtful = found[pointOrGroup]
 	}
 	if doubtful.count > 0 {
-		return notation{}, &ambiguity{f, doubtful.example, "may have a decimal mark or a thousands separator",
+		return notation{}, &ambiguity{f, doubtful.example, `.*[.,](\d\d?|\d{4,}|\d{3}[.,]\d+)\D*`, "may have a decimal mark or a thousands separator",
 			"set `decimal` (--decimal) to \".\" or \",\", whichever marks the fraction in this file"}
 	}
 	return notation{mark: "."}, nil

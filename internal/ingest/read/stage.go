@@ -22,6 +22,15 @@ type reading struct {
 	currency string // the sign that cast drops
 }
 
+func (a reading) equal(b reading) bool {
+	return a.typ == b.typ && (a.cast == nil || a.cast("v") == b.cast("v"))
+}
+
+// misfit is the condition that a text is a value that the reading cannot take.
+func (a reading) misfit(text string) string {
+	return fmt.Sprintf("%s AND (%s) IS NULL", present(text, a.typ), a.cast(text))
+}
+
 // readings are those of a part's fields that are text.
 type readings map[*field]reading
 
@@ -64,55 +73,57 @@ func (r *reader) add(ctx context.Context, p *part) error {
 	return nil
 }
 
-// typeText stages a part under ever costlier guesses, until one holds: that the columns keep their
-// types, that the first rows show them, or that all rows do.
+// typeText stages a part under ever costlier guesses, until one holds: that the columns keep their types,
+// that the first rows show them, that those do with the values that spoilt a guess, or that all rows do.
 func (r *reader) typeText(ctx context.Context, p *part) error {
-	surveys := []int{noRows, sampleRows, allRows}
+	s := sample{reach: noRows}
 	if p.semicolons && r.options.Decimal == "" || slices.ContainsFunc(p.fields, func(f *field) bool { return f.typ == "" && f.column.typ == "" }) {
-		surveys = surveys[1:]
+		s.reach = firstRows
 	}
-	var chosen readings
-	for _, rows := range surveys {
-		err := r.guess(ctx, p, rows, &chosen)
-		if err == nil {
-			return nil
-		}
-		if _, doubt := errors.AsType[*ambiguity](err); !doubt && !errors.Is(err, errMisfit) {
+	chosen := readings{}
+	for {
+		err := r.guess(ctx, p, s, chosen)
+		if _, doubt := errors.AsType[*ambiguity](err); !doubt && !errors.Is(err, errMisfit) && !errors.Is(err, errNoLesson) {
 			return err
 		}
-		if rows == allRows {
+		if s.reach == allRows {
 			return r.explain(ctx, p, chosen, err)
 		}
+		s = s.after(err, chosen)
 	}
-	return nil
 }
 
-// guess chooses readings by a survey of some rows, and stages the part by them.
-func (r *reader) guess(ctx context.Context, p *part, rows int, chosen *readings) error {
+// guess chooses readings by a survey of a sample, and stages the part by them.
+func (r *reader) guess(ctx context.Context, p *part, s sample, chosen readings) error {
 	var fields []*field
 	for _, f := range p.fields {
-		if f.typ == "" && (*chosen)[f].typ != relation.Varchar {
+		if f.typ == "" && chosen[f].typ != relation.Varchar {
 			fields = append(fields, f)
 		}
 	}
 	var profiles map[*field]profile
 	err := p.retry(ctx, func() (err error) {
-		profiles, err = r.survey(ctx, p, fields, rows)
+		profiles, err = r.survey(ctx, p, fields, s)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if *chosen == nil {
-		*chosen = readings{}
-	}
-	habits := habitsOf(p, profiles)
+	habits, learnt := habitsOf(p, profiles), s.suspects == nil
 	for _, f := range fields {
-		if (*chosen)[f], err = r.choose(ctx, f, profiles[f], habits); err != nil {
+		next, err := r.choose(ctx, f, profiles[f], habits)
+		if err != nil {
 			return err
 		}
+		if next.typ == relation.Varchar && s.overstates(f) {
+			return errNoLesson
+		}
+		learnt, chosen[f] = learnt || !next.equal(chosen[f]), next
 	}
-	return p.retry(ctx, func() error { return r.stage(ctx, p, *chosen) })
+	if !learnt {
+		return errNoLesson
+	}
+	return p.retry(ctx, func() error { return r.stage(ctx, p, chosen) })
 }
 
 // retry runs a scan of the part, and again if DuckDB refused files that could be mended.

@@ -9,13 +9,6 @@ import (
 	"github.com/accrue-data/accrue/internal/dialect"
 )
 
-// How many rows a survey reads.
-const (
-	noRows     = 0
-	sampleRows = 2048
-	allRows    = -1
-)
-
 // form is how a value is spelt.
 type form string
 
@@ -101,22 +94,18 @@ func formOf() string {
 	return fmt.Sprintf("CASE%s ELSE '%s' END", &b, other)
 }
 
-// survey profiles some fields over the first rows of a part. Its SQL is written once for all of them.
-func (r *reader) survey(ctx context.Context, p *part, fields []*field, limit int) (map[*field]profile, error) {
+// survey profiles some fields over a sample of a part. Its SQL is written once for all of them.
+func (r *reader) survey(ctx context.Context, p *part, fields []*field, s sample) (map[*field]profile, error) {
 	profiles := map[*field]profile{}
-	if limit == noRows || len(fields) == 0 {
+	if s.reach == noRows || len(fields) == 0 {
 		return profiles, nil
-	}
-	from := p.scan(p.inputs)
-	if limit != allRows {
-		from += fmt.Sprintf(" LIMIT %d", limit)
 	}
 	formatted := "false"
 	if r.options.DateFormat != "" {
 		formatted = fmt.Sprintf("%s IS NOT NULL AND NOT %s", parseDate("v", withTimes(r.options.strptime())), matches("v", `\d{1,5}`))
 	}
 	rows, err := r.db.QueryContext(ctx, fmt.Sprintf(`
-WITH texts AS (SELECT %s AS vs FROM %s),
+WITH texts AS (%s),
 cells AS (SELECT unnest(range(%d)) AS i, unnest(vs) AS raw FROM texts),
 minuses AS (SELECT i, raw, %s AS respelt, coalesce(respelt, raw) AS usual FROM cells WHERE raw IS NOT NULL),
 signs AS (SELECT *, %s AS sign FROM minuses),
@@ -135,7 +124,7 @@ SELECT i, form, count(*), count(*) FILTER (%s), count(respelt), min(left(trim(ra
     bool_or(mark IS NOT NULL AND contains(lower(v), 'e')), bool_or(clock),
     bool_or(clock AND NOT %s), bool_or(clock AND %s), bool_or(clock AND %s)
 FROM digits GROUP BY i, form`,
-		list(fields, func(f *field) string { return f.value }), from, len(fields), respelt("raw"), signOf("usual"), unsigned("usual", anySign), formOf(),
+		s.query(p, fields), len(fields), respelt("raw"), signOf("usual"), unsigned("usual", anySign), formOf(),
 		comma, commaOrGroup, whole, code, spaced, point, pointOrGroup, formatted,
 		matches("v", `[^:]*`+midnight), matches("v", `.*\.\d{6}0*[1-9]\d*`), matches("v", `.*:\d\d(\.\d+)?`+zone)))
 	if err != nil {

@@ -24,6 +24,9 @@ func TestNumbers(t *testing.T) {
 	run(t, []example{
 		{name: "late fraction", files: late("1", "0.25"), want: "a DECIMAL(18,2); 5001 rows; 0.25"},
 		{name: "late code", files: late("420", "00420"), want: "a VARCHAR; 5001 rows; 00420"},
+		{name: "many late words", files: csvFile("a\n" + strings.Repeat("1\n", 50_000) + strings.Repeat("x\n", 500)), fails: []string{"a.csv:50002:1"}},
+		{name: "one surprise after another", files: csvFile("a,b,c\n" + strings.Repeat("1,,1\n", 3000) + strings.Repeat("1.5,,1\n", 3000) +
+			strings.Repeat("1,x,1\n", 3000) + strings.Repeat("1.25,,1\n", 3000) + "1,,0.5\n"), want: "a DECIMAL(18,2), b VARCHAR, c DECIMAL(18,1); 12001 rows; 1.00|∅|0.5"},
 		{name: "late first value", files: csvFile("a,b\n" + strings.Repeat(",x\n", 5000) + "7,x\n"), want: "a BIGINT, b VARCHAR; 5001 rows; 7|x"},
 		{name: "late evidence", files: late(`"1,200"`, `"1,5"`), want: "a DECIMAL(18,3); 5001 rows; 1.500"},
 		{name: "late word", files: late("1", "oops"), fails: []string{"a.csv:5002:1", `column "a"`, `"oops"`, "columns: {a: VARCHAR}"}},
