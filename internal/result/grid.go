@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/relation"
@@ -30,19 +29,10 @@ func (t table) sendGrid(w io.Writer, file io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w) // whose first error comes again from Flush
-	_, _ = fmt.Fprintf(out, `%s,"rows":[`, bytes.TrimSuffix(head, []byte("}")))
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, math.MaxInt)
-	for before := "\n"; lines.Scan(); before = ",\n" {
-		row := bytes.TrimSuffix(bytes.TrimPrefix(lines.Bytes(), []byte(`{"r":`)), []byte("}"))
-		if _, err := out.Write(append(append(out.AvailableBuffer(), before...), quoteNonFinite(row)...)); err != nil {
-			return err
-		}
-	}
-	if err := lines.Err(); err != nil {
+	rows := &items{out: bufio.NewWriterSize(w, 1<<16), before: "\n", unwrap: 1}
+	_, _ = fmt.Fprintf(rows.out, `%s,"rows":[`, bytes.TrimSuffix(head, []byte("}")))
+	if _, err := io.Copy(rows, file); err != nil {
 		return err
 	}
-	_, _ = out.WriteString("\n]}\n")
-	return out.Flush()
+	return rows.end("\n]}\n")
 }
