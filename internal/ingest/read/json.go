@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/dialect"
-	"github.com/accrue-data/accrue/internal/engine/duckdb"
 )
 
 // jsonSource reads objects: one to a line, one after another, or in an array.
@@ -32,32 +31,24 @@ func pointer(key string) string {
 func (r *reader) jsonParts(ctx context.Context, inputs []*input) ([]*part, error) {
 	s := new(jsonSource)
 	p := &part{source: s, inputs: inputs}
-	// A row for each key, in the order of the objects, with the kinds of its values. Key NULL stands for what is not an object.
-	rows, err := duckdb.Strings(ctx, r.db, fmt.Sprintf(`
-WITH shapes AS (SELECT DISTINCT CASE WHEN starts_with(json, '{') THEN json_keys(json) ELSE [NULL] END AS keys,
-    json_type(json, '$.*') AS kinds FROM %s)
-SELECT key, string_agg(DISTINCT kind, ' ' ORDER BY kind) FILTER (kind <> 'NULL'), max(twice)
-FROM (SELECT unnest(keys) AS key, unnest(kinds) AS kind, generate_subscripts(keys, 1) AS i,
-    unnest(CASE WHEN list_unique(lowered) < len(keys) THEN [len([k FOR k IN lowered IF k = l]) > 1 FOR l IN lowered] END) AS twice
-    FROM (SELECT *, [lower(trim(k)) FOR k IN keys] AS lowered FROM shapes))
-GROUP BY key ORDER BY key IS NOT NULL, avg(i), key LIMIT %d`, readObjects(inputs), maxColumns+1))
+	found, err := r.jsonKeys(ctx, inputs)
 	if refused(err) {
 		err = s.recover(ctx, inputs, err)
 	}
-	if err != nil || len(rows) == 0 {
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	if !rows[0][0].Valid {
+	if slices.ContainsFunc(found, func(k jsonKey) bool { return !k.name.Valid }) {
 		return nil, s.recover(ctx, inputs, errors.New("each row must be an object"))
 	}
-	if len(rows) > maxColumns {
+	if len(found) > maxColumns {
 		return nil, inputs[0].errorf(0, "the objects have more than %d keys, which is the limit of columns", maxColumns)
 	}
 	members, byName := map[*field]member{}, map[string]*field{}
-	for i, row := range rows {
-		s.keys = append(s.keys, row[0].String)
-		name, value := strings.TrimSpace(row[0].String), fmt.Sprintf("j[%d]", i+1)
-		if name == "" || row[2].String == "true" {
+	for i, key := range found {
+		s.keys = append(s.keys, key.name.String)
+		name, value := strings.TrimSpace(key.name.String), fmt.Sprintf("j[%d]", i+1)
+		if name == "" || key.twice {
 			return nil, inputs[0].errorf(0, "an object has a key that is empty, or that it repeats: %q", name).
 				WithHint("rename it: keys are compared without case")
 		}
@@ -68,7 +59,7 @@ GROUP BY key ORDER BY key IS NOT NULL, avg(i), key LIMIT %d`, readObjects(inputs
 		} else {
 			f.value = fmt.Sprintf("coalesce(%s, %s)", f.value, value)
 		}
-		members[f] = member{append(members[f].keys, row[0].String), append(members[f].kinds, strings.Fields(row[1].String)...)}
+		members[f] = member{append(members[f].keys, key.name.String), append(members[f].kinds, key.kinds...)}
 	}
 	return []*part{p}, r.classify(ctx, p, members)
 }
