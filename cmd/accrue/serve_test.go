@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -162,9 +163,20 @@ func TestRowsInEachFormat(t *testing.T) {
 
 func TestAQueryIsHeldToItsShareOfMemory(t *testing.T) {
 	f := newFolder(t)
-	f.write("accrue.yaml", "memory_limit: 2GiB")
+	f.write("accrue.yaml", "memory_limit: 256MiB")
 	s := f.serve()
-	s.gives(400, "the limit is 512 MiB", "POST /query", object{"sql": "SELECT len(list(range)) FROM range(1000000000000)"})
+	queries := []string{"SELECT len(list(range)) AS n FROM range(1000000000000)"}
+	if runtime.GOOS == "linux" {
+		queries = append(queries, "SELECT len(range(30000000)) AS n")
+	}
+	s.write("tables/log.sql", "/*---\nmode: append\n---*/ SELECT 1::BIGINT AS n")
+	s.gives(200, "", "POST /runs", object{"names": []string{"log"}})
+	for _, query := range queries {
+		const refusal = "the limit is 64 MiB"
+		s.gives(400, refusal, "POST /drafts/preview", object{"path": "tables/t.sql", "text": query})
+		s.gives(400, refusal, "POST /query", object{"sql": query})
+		s.gives(400, refusal, "POST /statements", object{"sql": "INSERT INTO log " + query})
+	}
 	s.awaitRows("SELECT sum(n) FROM numbers", "3")
 }
 

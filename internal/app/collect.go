@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -19,16 +19,24 @@ type Limits struct{ Result, Memory int64 }
 
 type limitsKey struct{}
 
-// Limit holds any query under the context to some limits.
-func Limit(ctx context.Context, limits Limits) context.Context {
-	return context.WithValue(ctx, limitsKey{}, limits)
+// LimitHint follows the error of a query that has passed a limit.
+const LimitHint = "narrow the query, make it a table, or use `accrue query`"
+
+// Within holds the queries that do makes to some limits.
+func (a *App) Within(ctx context.Context, limits Limits, do func(context.Context) error) error {
+	err := a.db.Budget(context.WithValue(ctx, limitsKey{}, limits), limits.Memory, do)
+	if errors.Is(err, duckdb.ErrOverBudget) {
+		return pastLimit(err, limits.Memory)
+	}
+	return err
 }
 
-// MemoryLimit is the project's memory_limit in bytes, or DuckDB's default.
-func (a *App) MemoryLimit(ctx context.Context) (int64, error) {
-	_, limit, err := a.db.Memory(ctx)
-	return limit, err
+func pastLimit(err error, limit int64) error {
+	return fmt.Errorf("%w: the limit is %s\n%s", err, humanize.IBytes(uint64(limit)), LimitHint)
 }
+
+// EngineMemory is DuckDB's count of its memory. The limit is the project's memory_limit, or DuckDB's default.
+func (a *App) EngineMemory(ctx context.Context) (duckdb.Memory, error) { return a.db.Memory(ctx) }
 
 // collect runs a query into a spool. A limit of 0 rows is none.
 func (a *App) collect(ctx context.Context, conn *sql.Conn, query, format string, limit int) (io.ReadCloser, error) {
@@ -48,34 +56,28 @@ func (a *App) collect(ctx context.Context, conn *sql.Conn, query, format string,
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if limited {
-		go func() { stop(a.outgrown(watched, file, limits)) }()
+		go func() { stop(file.outgrown(watched, limits.Result)) }()
 	}
 	rows, err := result.Collect(watched, conn, query, format, file)
 	if err == nil {
 		return rows, nil
 	}
 	if watched.Err() != nil && ctx.Err() == nil {
-		err = fmt.Errorf("%w\nnarrow the query, make it a table, or use `accrue query`", context.Cause(watched))
+		err = context.Cause(watched)
 	}
 	return nil, err
 }
 
-// outgrown waits until a query has passed a limit, or ctx is done. DuckDB does not say whose its
-// memory is, so a query answers for all that is taken while it runs.
-func (a *App) outgrown(ctx context.Context, file spool, limits Limits) error {
-	for least := int64(math.MaxInt64); ; {
+// outgrown waits until a result has passed a size, or ctx is done.
+func (s spool) outgrown(ctx context.Context, limit int64) error {
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(50 * time.Millisecond):
 		}
-		if info, err := file.Stat(); err == nil && info.Size() > limits.Result {
-			return fmt.Errorf("the result is too large: the limit is %s", humanize.IBytes(uint64(limits.Result)))
-		}
-		if working, _, err := a.db.Memory(ctx); err == nil {
-			if least = min(least, working); working-least > limits.Memory {
-				return fmt.Errorf("the query needs too much memory: the limit is %s", humanize.IBytes(uint64(limits.Memory)))
-			}
+		if info, err := s.Stat(); err == nil && info.Size() > limit {
+			return pastLimit(errors.New("the result is too large"), limit)
 		}
 	}
 }

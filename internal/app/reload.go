@@ -15,8 +15,13 @@ import (
 // Runs then leave it to the caller to call Tidy.
 func (a *App) Share() { a.store.Concurrent = true }
 
-// Tidy frees what the store no longer needs.
-func (a *App) Tidy(ctx context.Context) error { return a.store.Tidy(ctx) }
+// keptCache is how much of the store a server keeps in memory between uses.
+const keptCache = 128 << 20
+
+// Tidy frees the disk and the memory that the store no longer needs.
+func (a *App) Tidy(ctx context.Context) error {
+	return errors.Join(a.store.Tidy(ctx), a.db.TrimCache(ctx, keptCache))
+}
 
 // Project is the definitions that the App follows.
 func (a *App) Project() *project.Project { return a.project }

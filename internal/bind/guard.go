@@ -21,6 +21,7 @@ var (
 		"json_serialize_plan", "current_setting", "getenv", "getvariable", "nextval", "currval", "setval", "setseed",
 		"write_log", "sleep_ms", "pg_sleep", "get_block_size", "format_type", "pg_get_viewdef", "pg_get_constraintdef",
 		"stats", "current_query",
+		"reservoir_quantile", // which halts DuckDB if its sample does not fit in memory
 	}
 )
 

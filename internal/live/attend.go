@@ -18,26 +18,33 @@ const (
 	tick     = 250 * time.Millisecond
 	soonest  = 10 * time.Millisecond
 	tidyTick = 5 * time.Second
-	mendTick = time.Second // bad edits are compiled again at most this often
+	mendTick = time.Second // bad edits are compiled again, and the store is tried, at most this often
 )
 
 // attendant runs what is due.
 type attendant struct {
 	*Project
 	scheduler *schedule.Scheduler
+	memory    schedule.Memory         // the store that the scheduler knows
+	tried     time.Time               // when the store was last seen to work
 	seen      *app.App                // the written App that sound was made from
 	retry     time.Time               // when to compile its bad edits again
 	sound     atomic.Pointer[app.App] // has the last good definition where an edit is bad
 }
 
 // Attend runs what is due until stop is done, and then waits for those runs. ctx cancels them.
-func (p *Project) Attend(ctx, stop context.Context) {
+// It ends early only if the store has halted and cannot be opened again.
+func (p *Project) Attend(ctx, stop context.Context) (err error) {
+	stop, quit := context.WithCancel(stop)
 	at := &attendant{Project: p}
 	var group sync.WaitGroup
 	group.Go(func() { p.tidy(ctx, stop) })
 	for stop.Err() == nil {
 		revision, _ := p.signal.watch()
 		start := time.Now()
+		if err = at.revive(ctx); err != nil {
+			break
+		}
 		at.look(ctx)
 		// However large the project, looking takes a small share of one core.
 		time.Sleep(min(max(soonest, 10*time.Since(start)), tick))
@@ -45,10 +52,37 @@ func (p *Project) Attend(ctx, stop context.Context) {
 		p.Await(waiting, revision)
 		cancel()
 	}
-	if at.scheduler != nil {
+	if quit(); at.scheduler != nil {
 		at.scheduler.Wait()
 	}
 	group.Wait()
+	return err
+}
+
+// revive opens the store again if DuckDB has halted, as it does after a fault of its own or of the disk.
+func (at *attendant) revive(ctx context.Context) error {
+	if time.Since(at.tried) < mendTick {
+		return nil
+	}
+	defer func() { at.tried = time.Now() }()
+	halted := at.Use(func(a *app.App) error { return a.Halted(ctx) })
+	if halted == nil {
+		return nil
+	}
+	at.Log.Error("the store has halted, and is being opened again", "error", halted.Error())
+	return at.Replace(func(a *app.App) error {
+		err := a.Reopen(ctx)
+		at.memory = a.Memory() // The scheduler stays: a table that halts the store must back off, and alert only once.
+		return err
+	})
+}
+
+// Note implements schedule.Memory.
+func (at *attendant) Note(key string) string { return at.sound.Load().Memory().Note(key) }
+
+// Annotate implements schedule.Memory.
+func (at *attendant) Annotate(ctx context.Context, notes map[string]string) error {
+	return at.sound.Load().Memory().Annotate(ctx, notes)
 }
 
 func (at *attendant) look(ctx context.Context) {
@@ -64,8 +98,9 @@ func (at *attendant) look(ctx context.Context) {
 		at.sound.Store(sound)
 		at.signal.raise()
 	}
-	if memory := written.Memory(); at.scheduler == nil || at.scheduler.Memory != memory { // a restore brings another
-		at.scheduler = &schedule.Scheduler{Clock: time.Now, Run: at.run, Alert: at.alert, Memory: memory, Log: at.Log}
+	if memory := written.Memory(); at.scheduler == nil || at.memory != memory { // a restore brings another
+		at.memory = memory
+		at.scheduler = &schedule.Scheduler{Clock: time.Now, Run: at.run, Alert: at.alert, Memory: at, Log: at.Log}
 	}
 	tasks := at.sound.Load().Tasks(ctx)
 	at.meter.saw(tasks)

@@ -11,6 +11,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/accrue-data/accrue/internal/app"
+	"github.com/accrue-data/accrue/internal/engine/duckdb"
 	"github.com/accrue-data/accrue/internal/history"
 	"github.com/accrue-data/accrue/internal/schedule"
 )
@@ -95,9 +96,15 @@ func (p *Project) WriteMetrics(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	var memory duckdb.Memory
+	if err := p.Use(func(a *app.App) (err error) { memory, err = a.EngineMemory(ctx); return err }); err != nil {
+		return err
+	}
 	gauges := metrics.NewSet()
 	gauge := func(name string, value float64) { gauges.GetOrCreateGauge(name, nil).Set(value) }
 	gauge("accrue_runs_active", float64(len(state.Running)))
+	gauge(series("engine_memory_bytes", "use", "working"), float64(memory.Working))
+	gauge(series("engine_memory_bytes", "use", "cache"), float64(memory.Cached))
 	bad := len(state.Errors)
 	for _, s := range state.Sources {
 		p.meter.set.GetOrCreateCounter(series("source_failures_total", "source", s.Name))
@@ -126,5 +133,6 @@ func (p *Project) WriteMetrics(ctx context.Context, w io.Writer) error {
 	gauges.WritePrometheus(w)
 	p.meter.set.WritePrometheus(w)
 	metrics.WriteProcMetrics(w)
+	metrics.WriteGoMetrics(w)
 	return nil
 }

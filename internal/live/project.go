@@ -3,21 +3,17 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/accrue-data/accrue/internal/app"
-	"github.com/accrue-data/accrue/internal/history"
-	"github.com/accrue-data/accrue/internal/project"
 	"github.com/accrue-data/accrue/internal/push"
 )
 
@@ -51,16 +47,12 @@ func Open(ctx context.Context, a *app.App, w io.Writer, tokens ...string) (*Proj
 	p := &Project{opened: a, meter: newMeter(), signal: newSignal()}
 	p.secrets.Store(&tokens)
 	p.follow(a)
-	p.Log = slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
-		if attr.Value.Kind() == slog.KindString {
-			attr.Value = slog.StringValue(p.Redact(attr.Value.String()))
-		}
-		return attr
-	}}))
-	var err error
-	if p.MemoryLimit, err = a.MemoryLimit(ctx); err != nil {
+	p.Log = p.logTo(w)
+	memory, err := a.EngineMemory(ctx)
+	if err != nil {
 		return nil, err
 	}
+	p.MemoryLimit = memory.Limit
 	past, err := a.History(ctx, app.HistoryRequest{Limit: math.MaxInt})
 	p.runs = runs{active: map[int64]*ActiveRun{}, last: map[string]Outcome{}, unsent: map[route]string{}}
 	for _, run := range slices.Backward(past.Runs) {
@@ -103,16 +95,8 @@ func (p *Project) current(lag time.Duration) *app.App {
 	return a
 }
 
-// follow takes in an App's definitions. A secret that they no longer name stays one:
-// the history, or a definition that is kept running, may still quote it.
 func (p *Project) follow(a *app.App) {
-	// A shorter one is as likely to be an ordinary word. In a URL it is masked all the same.
-	const shortest = 6
-	secrets := slices.DeleteFunc(slices.Concat(*p.secrets.Load(), a.Project().Secrets()), func(s string) bool { return len(s) < shortest })
-	// One that holds another goes first, or the rest of it would show.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	secrets = slices.Compact(secrets)
-	p.secrets.Store(&secrets)
+	p.learnSecrets(a)
 	p.written.Store(a)
 }
 
@@ -147,34 +131,6 @@ func (p *Project) Replace(do func(*app.App) error) error {
 	p.written.Store(p.opened)
 	p.stamp, p.looked = "", time.Time{}
 	return err
-}
-
-// Redact masks the project's secrets and the server's tokens in a text.
-func (p *Project) Redact(text string) string {
-	if text == "" {
-		return ""
-	}
-	for _, secret := range *p.secrets.Load() {
-		text = strings.ReplaceAll(text, secret, project.Mask)
-	}
-	return project.Conceal(text)
-}
-
-// RedactRun masks the secrets in a run's errors.
-func (p *Project) RedactRun(run history.Run) history.Run {
-	for i := range run.Sources {
-		run.Sources[i].Error = p.Redact(run.Sources[i].Error)
-	}
-	for i := range run.Tables {
-		run.Tables[i].Error, run.Tables[i].Reason = p.Redact(run.Tables[i].Error), p.Redact(run.Tables[i].Reason)
-	}
-	for i := range run.Outputs {
-		run.Outputs[i].Error = p.Redact(run.Outputs[i].Error)
-	}
-	for i := range run.Errors {
-		run.Errors[i] = p.Redact(run.Errors[i])
-	}
-	return run
 }
 
 // Drain waits until nothing uses the store, and lets nothing use it again.

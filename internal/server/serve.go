@@ -49,10 +49,7 @@ func Serve(ctx context.Context, project *live.Project, tokens Tokens, api, comma
 			return nil
 		})
 	}
-	group.Go(func() error {
-		project.Attend(work, stopping)
-		return nil
-	})
+	group.Go(func() error { return project.Attend(work, stopping) })
 	err := group.Wait()
 	cancel()
 	project.Drain()

@@ -21,7 +21,8 @@ const (
 	maxResultBytes = 1 << 30
 	transferTime   = 10 * time.Minute
 	queryTime      = time.Minute
-	maxQueries     = 8 // at once; more wait
+	stopTime       = 5 * time.Second // for a query to end once it is cancelled
+	maxQueries     = 8               // at once; more wait
 
 	queryMemoryShare = 4 // a query may take a quarter of the project's memory_limit
 )

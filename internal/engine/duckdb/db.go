@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -27,7 +28,7 @@ const Version = "v2.0.1"
 type Options struct {
 	Timezone    string // an IANA name; UTC if empty
 	MemoryLimit string // such as "2GB"; DuckDB's own default if empty
-	SpillDir    string // where work that exceeds the memory limit goes
+	SpillDir    string // for temporary files, and work that exceeds the memory limit; its owner clears it
 }
 
 // DB is a pool of connections to one in-memory DuckDB, whose tables are scratch space.
@@ -35,6 +36,8 @@ type Options struct {
 type DB struct {
 	*sql.DB
 	scratch atomic.Int64
+	spill   string
+	limit   atomic.Int64 // memory_limit, once TrimCache has read it
 }
 
 // Open starts DuckDB.
@@ -54,7 +57,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
-	db := &DB{DB: sql.OpenDB(connector)}
+	db := &DB{DB: sql.OpenDB(connector), spill: options.SpillDir}
 	db.SetMaxIdleConns(16)
 	zone := options.Timezone
 	if zone == "" {
@@ -76,6 +79,17 @@ func (db *DB) ScratchName() string {
 	return scratchPrefix + strconv.FormatInt(db.scratch.Add(1), 10)
 }
 
+// ScratchDir makes a folder for temporary files. The caller removes it, and if the process is
+// killed first, it goes with the SpillDir.
+func (db *DB) ScratchDir() (string, error) {
+	if db.spill != "" {
+		if err := os.MkdirAll(db.spill, 0o700); err != nil {
+			return "", err
+		}
+	}
+	return os.MkdirTemp(db.spill, "accrue-")
+}
+
 // Private gives use a connection that is closed afterwards, with its temporary objects and settings.
 func (db *DB) Private(ctx context.Context, use func(*sql.Conn) error) error {
 	conn, err := db.Conn(ctx)
@@ -83,7 +97,9 @@ func (db *DB) Private(ctx context.Context, use func(*sql.Conn) error) error {
 		return err
 	}
 	defer discard(conn)
-	return use(conn)
+	handle := handleOf(conn)
+	defer interruptOnCancel(ctx, handle)() // the driver's Exec does not while it plans, which can take for ever
+	return charge(ctx, handle, func() error { return use(conn) })
 }
 
 // discard closes a connection instead of returning it to the pool.
@@ -96,6 +112,13 @@ type Querier = sqlrows.Querier
 
 // Strings runs a query whose columns are all text, or plain numbers, and returns its rows.
 func Strings(ctx context.Context, q Querier, query string, args ...any) (all [][]sql.NullString, err error) {
+	if db, pool := q.(*DB); pool && ctx.Value(budgetKey{}) != nil {
+		err = db.Private(ctx, func(conn *sql.Conn) (err error) {
+			all, err = Strings(ctx, conn, query, args...)
+			return err
+		})
+		return all, err
+	}
 	err = sqlrows.Each(ctx, q, query, func(row []sql.NullString) error {
 		all = append(all, slices.Clone(row))
 		return nil

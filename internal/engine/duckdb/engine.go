@@ -59,9 +59,15 @@ func (e *Engine) Rows(ctx context.Context, rows rel.Node) ([][]sql.NullString, e
 // Hold implements engine.Reader.
 func (e *Engine) Hold(ctx context.Context, rows rel.Node) (*rel.Scan, error) {
 	scan := &rel.Scan{Table: e.db.ScratchName(), Columns: rel.Numbered(rows.Types())}
-	var err error
-	scan.Rows, err = e.db.Run(ctx, "CREATE TABLE "+qualify(scan.Table)+" AS "+e.SQL(rows))
-	return scan, err
+	conn, err := e.db.Conn(ctx)
+	if err != nil {
+		return scan, err
+	}
+	defer conn.Close()
+	return scan, charge(ctx, handleOf(conn), func() (err error) {
+		scan.Rows, err = exec(ctx, conn, "CREATE TABLE "+qualify(scan.Table)+" AS "+e.SQL(rows))
+		return err
+	})
 }
 
 // Create implements engine.Engine.

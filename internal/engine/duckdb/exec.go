@@ -24,26 +24,31 @@ func (db *DB) Run(ctx context.Context, statements string) (int64, error) {
 //
 // The driver prepares every statement, and DuckDB plans a prepared write again when it runs. A
 // refresh is mostly planning, so this goes round the driver to DuckDB's call that plans once.
-func exec(ctx context.Context, conn *sql.Conn, statements string) (count int64, err error) {
+func exec(ctx context.Context, conn *sql.Conn, statements string) (int64, error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
 	defer Trace(statements)()
-	err = conn.Raw(func(raw any) error {
-		handle := mapping.Connection{Ptr: reflect.ValueOf(raw).Elem().FieldByName("conn").FieldByName("Ptr").UnsafePointer()}
-		defer interruptOnCancel(ctx, handle)()
-		var result mapping.Result
-		defer mapping.DestroyResult(&result)
-		if mapping.Query(handle, statements, &result) == mapping.StateError {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			return &driver.Error{Type: driver.ErrorType(mapping.ResultErrorType(&result)), Msg: mapping.ResultError(&result)}
+	handle := handleOf(conn)
+	defer interruptOnCancel(ctx, handle)()
+	var result mapping.Result
+	defer mapping.DestroyResult(&result)
+	if mapping.Query(handle, statements, &result) == mapping.StateError {
+		if ctx.Err() != nil {
+			return 0, ctx.Err()
 		}
-		count = mapping.ValueInt64(&result, 0, 0) //nolint:staticcheck // the one other way to read a count takes unsafe pointers
+		return 0, &driver.Error{Type: driver.ErrorType(mapping.ResultErrorType(&result)), Msg: mapping.ResultError(&result)}
+	}
+	return mapping.ValueInt64(&result, 0, 0), nil //nolint:staticcheck // the one other way to read a count takes unsafe pointers
+}
+
+// handleOf gives DuckDB's own connection behind an open one. It holds until that is closed.
+func handleOf(conn *sql.Conn) (handle mapping.Connection) {
+	_ = conn.Raw(func(raw any) error {
+		handle.Ptr = reflect.ValueOf(raw).Elem().FieldByName("conn").FieldByName("Ptr").UnsafePointer()
 		return nil
 	})
-	return count, err
+	return handle
 }
 
 // interruptOnCancel interrupts again and again, since DuckDB forgets an interrupt when a statement starts.

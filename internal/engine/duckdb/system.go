@@ -1,8 +1,10 @@
 package duckdb
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	driver "github.com/duckdb/duckdb-go/v2"
 )
@@ -13,4 +15,13 @@ func IsSystemError(err error) bool {
 	return ok && slices.Contains([]driver.ErrorType{
 		driver.ErrorTypeIO, driver.ErrorTypeFatal, driver.ErrorTypeInternal, driver.ErrorTypeTransaction,
 	}, failure.Type)
+}
+
+// Halted gives the reason, if DuckDB has met a fault after which it runs nothing until it is opened again.
+func (db *DB) Halted(ctx context.Context) error {
+	_, err := db.ExecContext(ctx, "SELECT 1 FROM "+qualify(catalogTable)+" LIMIT 1") // the store can halt alone
+	if err != nil && strings.Contains(err.Error(), "has been invalidated") {
+		return err
+	}
+	return nil
 }
