@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -91,7 +92,7 @@ func TestKills(t *testing.T) {
 		s.awaitRows("SELECT count(*), min(events), max(events), (SELECT events FROM top) FROM requests", fmt.Sprintf("%d,%d,%[2]d,%d", total(), rows, total()*rows))
 	}
 	for range *kills {
-		s := f.serve()
+		s := f.serve("TMPDIR=" + filepath.Join(f.dir, "absent")) // where nothing would clear its files
 		settle(s)
 		var group sync.WaitGroup
 		for client := range clients {
@@ -111,6 +112,9 @@ func TestKills(t *testing.T) {
 		s.kill()
 		group.Wait()
 		f.output("verify")
+		if left, _ := filepath.Glob(filepath.Join(f.dir, ".accrue", "spill", "*")); left != nil {
+			t.Errorf("a start after a kill left %v", left)
+		}
 	}
 	settle(f.serve())
 }

@@ -24,10 +24,11 @@ type served struct {
 	url     string
 }
 
-func (f folder) serve() *served {
+func (f folder) serve(env ...string) *served {
 	f.Helper()
 	s := &served{folder: f, process: f.command("serve", "--listen", "127.0.0.1:0")}
 	s.process.Env = append(os.Environ(), "ACCRUE_TOKEN="+fullToken, "ACCRUE_READ_TOKEN="+readToken, "ACCRUE_PUSH_TOKEN="+pushToken, "SECRET="+secret)
+	s.process.Env = append(s.process.Env, env...)
 	log, err := os.Create(filepath.Join(f.dir, "log"))
 	f.must(err)
 	defer log.Close()

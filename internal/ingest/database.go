@@ -42,7 +42,7 @@ func (l *Loader) Pull(ctx context.Context, source *project.Source, from *project
 	}
 	defer unlock()
 	p := &puller{Loader: l, source: source}
-	if p.dir, err = os.MkdirTemp("", "accrue-"); err != nil {
+	if p.dir, err = l.db.ScratchDir(); err != nil {
 		return store.Counts{}, err
 	}
 	defer func() { _ = os.RemoveAll(p.dir) }()

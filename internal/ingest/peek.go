@@ -44,7 +44,7 @@ func (l *Loader) Peek(ctx context.Context, source *project.Source) ([]rel.Column
 	if err := l.Check(ctx, source); err != nil || source.Err != nil {
 		return nil, err
 	}
-	var copies downloads
+	copies := downloads{db: l.db}
 	defer copies.remove()
 	files, err := l.list(ctx, source, &copies)
 	if err != nil {

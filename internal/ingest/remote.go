@@ -10,12 +10,16 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/accrue-data/accrue/internal/engine/duckdb"
 	"github.com/accrue-data/accrue/internal/folder"
 	"github.com/accrue-data/accrue/internal/ingest/read"
 )
 
 // downloads holds copies of remote files for the length of one sync.
-type downloads struct{ dir string }
+type downloads struct {
+	db  *duckdb.DB
+	dir string
+}
 
 func (d *downloads) remove() { _ = os.RemoveAll(d.dir) }
 
@@ -51,7 +55,7 @@ func (d *downloads) list(ctx context.Context, glob string) ([]*file, error) {
 
 func (d *downloads) fetch(ctx context.Context, remote folder.Remote, name string) (_ string, err error) {
 	if d.dir == "" {
-		if d.dir, err = os.MkdirTemp("", "accrue-"); err != nil {
+		if d.dir, err = d.db.ScratchDir(); err != nil {
 			return "", err
 		}
 	}

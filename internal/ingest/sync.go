@@ -26,7 +26,7 @@ func (l *Loader) Sync(ctx context.Context, source *project.Source) (total store.
 	if s.before, err = l.ledger(source.Name); err != nil {
 		return total, err
 	}
-	var copies downloads
+	copies := downloads{db: l.db}
 	defer copies.remove()
 	if s.files, err = l.list(ctx, source, &copies); err != nil {
 		return total, err

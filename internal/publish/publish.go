@@ -170,7 +170,7 @@ func (j *job) run(ctx context.Context) error {
 	if j.owner, err = j.identify(ctx); err != nil {
 		return err
 	}
-	if j.dir, err = os.MkdirTemp("", "accrue-"); err != nil {
+	if j.dir, err = j.DB.ScratchDir(); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(j.dir) }()

@@ -8,7 +8,6 @@ package read
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -63,6 +62,7 @@ type Batch struct {
 	db      *duckdb.DB
 	tables  []string
 	tempDir string
+	newDir  func() (string, error)
 }
 
 // reader is the state of one call of Read.
@@ -78,7 +78,7 @@ type reader struct {
 // Read checks and types the rows of the files. A fault in a file is a *diag.Error.
 // The caller closes the batch, and leaves the files in place until then.
 func Read(ctx context.Context, db *duckdb.DB, files []File, target Target, options Options) (*Batch, error) {
-	r := &reader{Batch: &Batch{db: db}, target: target, options: options}
+	r := &reader{Batch: &Batch{db: db, newDir: db.ScratchDir}, target: target, options: options}
 	if err := r.read(ctx, files); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -143,9 +143,9 @@ func (b *Batch) Close() error {
 // spool writes a scratch file that lives as long as the batch, and returns its path.
 func (b *Batch) spool(write func(io.Writer) error) (string, error) {
 	if b.tempDir == "" {
-		dir, err := os.MkdirTemp("", "accrue-")
+		dir, err := b.newDir()
 		if err != nil {
-			return "", fmt.Errorf("making a scratch folder (TMPDIR says where): %w", err)
+			return "", err
 		}
 		b.tempDir = dir
 	}

@@ -19,7 +19,8 @@ func Text(ctx context.Context, file File, options Options) (text *diag.File, err
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	r := &reader{Batch: new(Batch), options: options}
+	newDir := func() (string, error) { return os.MkdirTemp("", "accrue-") } // there may be no project
+	r := &reader{Batch: &Batch{newDir: newDir}, options: options}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	in, err := r.open(ctx, file, 0)
 	if err != nil {
