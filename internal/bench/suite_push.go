@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +31,14 @@ func (b *bench) pushSingles(ctx context.Context) error {
 	return b.push(ctx, stream{"one event a request from 64 clients", 64, 1, 0})
 }
 
+// gauges are the server's metrics of its memory. Not every system gives the first.
+var gauges = []struct{ title, series string }{
+	{"resident memory", "process_resident_memory_bytes"},
+	{"of it DuckDB's cache", `accrue_engine_memory_bytes{use="cache"}`},
+	{"of it DuckDB's work", `accrue_engine_memory_bytes{use="working"}`},
+	{"of it Go's heap", "go_memstats_heap_inuse_bytes"},
+}
+
 // pushing is one run of a stream.
 type pushing struct {
 	stream
@@ -44,7 +52,7 @@ type pushing struct {
 	waits  []time.Duration
 	pushes []time.Duration
 	reads  []time.Duration
-	memory []uint64
+	memory map[string][]float64 // each second's value of each metric
 }
 
 func (b *bench) push(ctx context.Context, s stream) error {
@@ -60,7 +68,7 @@ func (b *bench) push(ctx context.Context, s stream) error {
 	if err != nil {
 		return err
 	}
-	p := &pushing{stream: s, server: server, history: int64(b.events), start: time.Now()}
+	p := &pushing{stream: s, server: server, history: int64(b.events), start: time.Now(), memory: map[string][]float64{}}
 	took, err := p.run(ctx, b.hold)
 	if err = errors.Join(err, server.stop()); err != nil {
 		return err
@@ -75,16 +83,24 @@ func (b *bench) push(ctx context.Context, s stream) error {
 		held.target, held.missed = humanize.Comma(int64(s.rate)), rate < 0.99*float64(s.rate)
 		visible.target, visible.missed = "at most 1 s", wait > time.Second
 	}
-	third := len(p.memory) / 3
 	b.figures = append(b.figures, held, visible,
 		figure{measure: title + "the same, median", accrue: brief(percentile(p.waits, 50))},
 		figure{measure: title + "sent to acknowledged, 99th percentile", accrue: brief(percentile(p.pushes, 99))},
 		figure{measure: title + "a reader's query, 99th percentile", accrue: brief(percentile(p.reads, 99))},
-		figure{
-			measure: title + "peak memory in the last third, and the one before",
-			accrue:  humanize.Bytes(slices.Max(p.memory[2*third:])), baseline: humanize.Bytes(slices.Max(p.memory[third : 2*third+1])),
-		})
+	)
+	for _, g := range gauges {
+		b.figures = append(b.figures, figure{measure: title + g.title + ", peak in each fifth of the run", accrue: peaks(p.memory[g.series], 5)})
+	}
 	return nil
+}
+
+// peaks gives the highest of some sizes in each part of a run.
+func peaks(sizes []float64, parts int) string {
+	var list []string
+	for part := range slices.Chunk(sizes, max(1, (len(sizes)+parts-1)/parts)) {
+		list = append(list, strconv.Itoa(int(slices.Max(part)/1e6)))
+	}
+	return strings.Join(list, ", ") + " MB"
 }
 
 func percentile(times []time.Duration, p int) time.Duration {
@@ -203,11 +219,12 @@ func (p *pushing) read(ctx context.Context, query string) error {
 
 func (p *pushing) weigh(ctx context.Context) error {
 	reply, err := p.server.call(ctx, "/metrics", nil)
-	var size uint64 // which stays 0 where the system does not say
-	if m := regexp.MustCompile(`\nprocess_resident_memory_bytes (\d+)`).FindSubmatch(reply); m != nil {
-		size, err = strconv.ParseUint(string(m[1]), 10, 64)
+	for line := range strings.Lines(string(reply)) {
+		series, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if size, err := strconv.ParseFloat(value, 64); err == nil {
+			p.locked(func() { p.memory[series] = append(p.memory[series], size) })
+		}
 	}
-	p.locked(func() { p.memory = append(p.memory, size) })
 	return err
 }
 
