@@ -112,14 +112,10 @@ func (j *job) run(ctx context.Context) (outputs []io.ReadCloser, err error) {
 // target asks for just the fields that the mapping reads, each typed as its functions need.
 func (j *job) target() read.Target {
 	t := read.Target{Only: []string{}, Pins: map[string]string{}, TextFlag: "--text"}
+	t.Key = relation.Map(j.Mapping.Key, (*diag.Text).String)
 	for _, field := range j.Mapping.Fields() {
-		t.Only = append(t.Only, field.Name)
-		switch field.Use {
-		case mapping.Carried:
-			t.Labels = append(t.Labels, field.Name)
-		case mapping.Added:
+		if t.Only = append(t.Only, field.Name); field.Added {
 			t.Quantities = append(t.Quantities, field.Name)
-		case mapping.Compared:
 		}
 	}
 	for _, name := range j.Text {

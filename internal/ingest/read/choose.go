@@ -60,7 +60,7 @@ func (r *reader) chooseFreely(ctx context.Context, f *field, found profile, h ha
 		return reading{typ: Null, cast: func(string) string { return "NULL" }}, nil
 	}
 	values := found.values()
-	most := func(n int64) bool { return mostly(n, values) && (n == values || !f.column.label) }
+	most := func(n int64) bool { return mostly(n, values) }
 	numbers := found.count(whole, pointOrGroup, commaOrGroup) + max(found.count(point), found.count(comma))
 	if numbers > 0 {
 		numbers += found.count(notFinite)
@@ -82,7 +82,7 @@ func (r *reader) chooseFreely(ctx context.Context, f *field, found profile, h ha
 		return r.chooseNumber(ctx, f, found, h)
 	case f.origin == quoted || found.count(code) > 0 || len(found.signs()) > 1:
 		return asText, nil
-	case found.respellings() > 0 && (f.column.key || f.column.label || found.onlyMarks()):
+	case found.respellings() > 0 && (f.column.key || found.onlyMarks()):
 		return asText, nil
 	case most(numbers):
 		return r.chooseNumber(ctx, f, found, h)

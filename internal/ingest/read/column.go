@@ -28,7 +28,6 @@ type column struct {
 	currency string        // the sign of its amounts, if any has had one
 	pinned   bool
 	key      bool
-	label    bool
 	quantity bool
 	wanted   bool
 	seen     bool // in a file
@@ -57,9 +56,6 @@ func (r *reader) declareColumns(ctx context.Context) error {
 	}
 	for _, name := range r.target.Key {
 		r.column(name).key = true
-	}
-	for _, name := range r.target.Labels {
-		r.column(name).label = true
 	}
 	for _, name := range r.target.Quantities {
 		r.column(name).quantity = true

@@ -41,7 +41,6 @@ type Target struct {
 	Key        []string          // columns that every file must have
 	Pins       map[string]string // types that the user chose, by column
 	Currencies map[string]string // those of the last Batch that it took
-	Labels     []string          // new columns in which a word among numbers or dates is no fault, but makes them text
 	Quantities []string          // new columns that must not be text, even if most of their values are words
 	Only       []string          // unless nil, the other columns are left out
 	Head       int               // if set, just so many rows of each layout are read, to learn the columns

@@ -31,7 +31,6 @@ func TestNumbers(t *testing.T) {
 		{name: "late evidence", files: late(`"1,200"`, `"1,5"`), want: "a DECIMAL(18,3); 5001 rows; 1.500"},
 		{name: "late word", files: late("1", "oops"), fails: []string{"a.csv:5002:1", `column "a"`, `"oops"`, "columns: {a: VARCHAR}"}},
 		{name: "row of totals", files: values("1", "2", "3", "Total"), fails: []string{"a.csv:5:1"}},
-		{name: "late word in a label", files: late("1", "x1"), target: read.Target{Labels: []string{"a"}}, want: "a VARCHAR; 5001 rows; x1"},
 		{name: "numbers among words", files: values("12", "12a"), want: "a VARCHAR; 12; 12a"},
 		{name: "dollars", files: values("$1200.50", "-$1,300.00", "$-2", " $ 5 ", "7"), want: "a DECIMAL(18,2); 1200.50; -1300.00; -2.00; 5.00; 7.00"},
 		{name: "euros", files: values("1.200,50\u00a0€", "-3,00€"), want: "a DECIMAL(18,2); 1200.50; -3.00"},

@@ -5,20 +5,10 @@ import (
 	"strings"
 )
 
-// Use is what a function asks of a field's values. Each asks more than the one before.
-type Use int
-
-// The uses.
-const (
-	Carried  Use = iota // they may be anything
-	Compared            // they must be of one kind
-	Added               // they must be numbers
-)
-
-// Field is a field of the input, with the most that the mapping asks of it.
+// Field is a field of the input.
 type Field struct {
-	Name string
-	Use  Use
+	Name  string
+	Added bool // a function adds its values up, so they must be numbers
 }
 
 // Fields lists the fields that the mapping reads, each once.
@@ -30,11 +20,11 @@ func (m *Mapping) Fields() (fields []Field) {
 		if out.Function == nil || out.Field == nil {
 			continue
 		}
-		name, use := out.Field.String(), functions[out.Function.String()].use
+		name, adds := out.Field.String(), functions[out.Function.String()].adds
 		if i := slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
-			fields[i].Use = max(fields[i].Use, use)
+			fields[i].Added = fields[i].Added || adds
 		} else {
-			fields = append(fields, Field{name, use})
+			fields = append(fields, Field{name, adds})
 		}
 	}
 	return fields

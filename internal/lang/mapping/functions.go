@@ -6,19 +6,19 @@ type function struct {
 	ordered string // the same for an input that has an arrival number; empty if order does not matter
 	alone   string // its value for a group of one row
 	digest  string // of a checksum: its value, with ? for the joined values as a BLOB
-	use     Use
+	adds    bool
 }
 
 var functions = map[string]function{
 	"count":        {group: "count(*)", alone: "1"},
 	"countnonnull": {group: "count(?)", alone: "CAST(? IS NOT NULL AS BIGINT)"},
 	"countunique":  {group: "count(DISTINCT ?) + CAST(count(?) < count(*) AS BIGINT)", alone: "1"},
-	"sum":          {group: "sum(?)", alone: "?", use: Added},
-	"avg":          {group: "avg(?)", alone: "?", use: Added},
-	"min":          {group: "min(?)", alone: "?", use: Compared},
-	"max":          {group: "max(?)", alone: "?", use: Compared},
-	"median":       {group: "median(" + undecimal + ")", alone: "?", use: Compared},
-	"stddev":       {group: "stddev_pop(?)", alone: "CASE WHEN ? IS NOT NULL THEN 0 END", use: Added},
+	"sum":          {group: "sum(?)", alone: "?", adds: true},
+	"avg":          {group: "avg(?)", alone: "?", adds: true},
+	"min":          {group: "min(?)", alone: "?"},
+	"max":          {group: "max(?)", alone: "?"},
+	"median":       {group: "median(" + undecimal + ")", alone: "?"},
+	"stddev":       {group: "stddev_pop(?)", alone: "CASE WHEN ? IS NOT NULL THEN 0 END", adds: true},
 	"modus":        {group: "mode(?)", ordered: "mode(? ORDER BY #)", alone: "?"},
 	"first":        {group: "first(?)", ordered: "arg_min_null(?, #)", alone: "?"},
 	"last":         {group: "last(?)", ordered: "arg_max_null(?, #)", alone: "?"},
