@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -21,24 +20,35 @@ import (
 // cutOff gives an address of the cluster that passes statements up to one for which last is
 // true, and none after it. To the cluster that is a client which has died.
 func (w *world) cutOff(last func(statement string) bool) (address string, cut *atomic.Bool) {
+	cut = new(atomic.Bool)
+	return w.relay(func(statement string) string {
+		if cut.Load() {
+			return ""
+		}
+		cut.Store(last(statement))
+		return statement
+	}), cut
+}
+
+// relay gives an address of the cluster that passes on what edit makes of each statement, unless that is nothing.
+func (w *world) relay(edit func(statement string) string) (address string) {
 	cluster, err := url.Parse(w.cluster.URL)
 	w.must(err)
-	cut = new(atomic.Bool)
 	proxy := httputil.NewSingleHostReverseProxy(cluster)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		if in.Method == http.MethodPost {
-			if cut.Load() {
+			sent, _ := io.ReadAll(in.Body)
+			statement := edit(string(sent))
+			if statement == "" {
 				http.Error(out, "cut off", http.StatusGone)
 				return
 			}
-			statement, _ := io.ReadAll(in.Body)
-			in.Body = io.NopCloser(bytes.NewReader(statement))
-			cut.Store(last(string(statement)))
+			in.Body, in.ContentLength = io.NopCloser(strings.NewReader(statement)), int64(len(statement))
 		}
 		proxy.ServeHTTP(out, in)
 	}))
 	w.Cleanup(server.Close)
-	return "http://" + cluster.User.String() + "@" + server.Listener.Addr().String(), cut
+	return "http://" + cluster.User.String() + "@" + server.Listener.Addr().String()
 }
 
 // By default the crashes follow only the statements that write a stored table, a view or the catalog.

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -141,6 +142,61 @@ func TestTrinoStartsAgainInPlace(t *testing.T) {
 	w.check()
 }
 
+// Trino 434 does this by itself, but only to a large file.
+func TestTrinoListsTooFewChanges(t *testing.T) {
+	w := newLake(t, "id")
+	changes := regexp.MustCompile(`table_changes\(.*?\)\)`)
+	w.expect(store.Counts{Added: 5}, true)
+	w.restart(w.relay(func(statement string) string { return changes.ReplaceAllString(statement, "$0 WHERE shop = 'a'") }))
+	w.change("INSERT INTO sale VALUES (6, 'a', 60), (7, 'b', 70)")
+	w.expect(store.Counts{Added: 2}, true)
+	w.change("INSERT INTO sale VALUES (8, 'a', 80), (9, 'b', 90)")
+	w.source.Copy = true
+	w.expect(store.Counts{Added: 2}, false)
+}
+
+func TestTrinoKeepsChangesForARun(t *testing.T) {
+	w := newLake(t)
+	w.define("total", shopTotals)
+	w.expect(store.Counts{Added: 5}, true)
+	w.check()
+	w.change("INSERT INTO sale VALUES (6, 'a', 60)")
+	w.expect(store.Counts{Added: 1}, true)
+
+	pin := w.store.Pin() // of a run that is to take that row in
+	w.expire()
+	w.expect(store.Counts{}, true)
+	sale := pin.Get("sale")
+	added, err := w.store.Engine().Rows(t.Context(), w.store.Added(sale, pin.Get("total").Cursors["sale"], sale.Columns))
+	if w.must(err); show(added) != "6|a|60" {
+		t.Errorf("the run found the new rows %q", show(added))
+	}
+	pin.Release()
+	w.change("DELETE FROM sale WHERE id = 1")
+	w.expect(store.Counts{Removed: 1}, true)
+	w.expectHeld("0|1")
+}
+
+func TestTrinoStaysInPlaceAfterARefusal(t *testing.T) {
+	w := newLake(t, "id")
+	w.expect(store.Counts{Added: 5}, true)
+	refused := func(want string) {
+		t.Helper()
+		if _, err := w.try(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Fatalf("got %v, want %s", err, want)
+		}
+	}
+	w.source.Key = []string{"shop"}
+	refused("cannot take the key (shop)")
+	w.source.Key = []string{"id"}
+	w.outside("ALTER TABLE raw RENAME TO aside")
+	w.outside("CREATE VIEW raw AS SELECT * FROM aside LIMIT 0")
+	refused("has no Iceberg snapshot")
+	w.outside("DROP VIEW raw")
+	w.outside("ALTER TABLE aside RENAME TO raw")
+	w.expect(store.Counts{}, true)
+}
+
 func TestTrinoCopiesWhatItMust(t *testing.T) {
 	linked := func(t *testing.T) *lake {
 		w := newLake(t, "id")
@@ -172,6 +228,14 @@ func TestTrinoCopiesWhatItMust(t *testing.T) {
 		w.expect(store.Counts{Added: 1}, false)
 		w.run()
 		w.expectOutside("SELECT count(*), sum(id) FROM log", "6|21")
+	})
+	t.Run("a column that widens", func(t *testing.T) {
+		w := linked(t)
+		w.source.Copy = true
+		w.outside("ALTER TABLE raw ALTER COLUMN amount SET DATA TYPE bigint")
+		w.outside("INSERT INTO raw VALUES (6, 'a', 5000000000)")
+		w.expect(store.Counts{Added: 1}, false)
+		w.expectOutside("SELECT count(*), sum(amount) FROM sale", "6|5000000100")
 	})
 	t.Run("a view", func(t *testing.T) {
 		w := newLake(t, "id")

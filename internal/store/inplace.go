@@ -41,7 +41,7 @@ type Place struct {
 var ErrRepeatedKey = errors.New("the rows repeat their key")
 
 // Link is Load for rows that stay in place. Of the batch it takes only the columns.
-func (s *Store) Link(ctx context.Context, load Load, place Place) (Counts, error) {
+func (s *Store) Link(ctx context.Context, pad *scratch.Pad, load Load, place Place) (Counts, error) {
 	unlock, err := s.Lock(ctx, load.Source)
 	if err != nil {
 		return Counts{}, err
@@ -51,8 +51,7 @@ func (s *Store) Link(ctx context.Context, load Load, place Place) (Counts, error
 	if err := load.validate(before); err != nil {
 		return Counts{}, err
 	}
-	l := &linker{loader{Store: s, load: load, pad: scratch.New(ctx, s.engine)}, place, before}
-	defer l.pad.Close()
+	l := &linker{loader{Store: s, load: load, pad: pad}, place, before}
 	if place.Was == nil {
 		return l.start(ctx)
 	}
@@ -86,7 +85,7 @@ func (l *linker) start(ctx context.Context) (counts Counts, err error) {
 		return Counts{}, err
 	}
 	l.next.Rows, l.next.Added = counts.Added, counts.Added
-	l.next.Moments[0].Cursor = l.next.Cursor
+	l.next.Moments[0].Cursor, l.next.Cleared = l.next.Cursor, l.next.Cursor
 	return counts, l.commit(ctx, edit{put: []*Relation{&l.next}, notes: l.load.Notes, format: inPlaceFormat})
 }
 
@@ -109,7 +108,9 @@ func (l *linker) advance(ctx context.Context) (Counts, error) {
 	gone, present := lost, &rel.Scan{Table: l.Table, Columns: l.next.Columns, Rows: l.next.Rows}
 	if len(l.next.Key) > 0 {
 		gone = l.pad.Hold(rel.Without(lost, l.key(), gained, l.key()))
-		l.pad.Fail(l.unique(l.pad.Matching(present, l.key(), scratch.Keys{Rows: gained, Exprs: l.key()})))
+		if err := l.unique(l.pad.Matching(present, l.key(), scratch.Keys{Rows: gained, Exprs: l.key()})); err != nil {
+			return Counts{}, err
+		}
 	}
 	added, removed := scratch.Size(gained), scratch.Size(lost)
 	if l.pad.Fail(l.load.Snapshot.allows(scratch.Size(gone), l.next.Rows)); l.pad.Err() != nil {
@@ -122,7 +123,8 @@ func (l *linker) advance(ctx context.Context) (Counts, error) {
 	if added > 0 && removed > 0 {
 		l.next.Updated = l.next.Version
 	}
-	steps := l.forget()
+	l.listMoments()
+	steps := l.clear()
 	table, log, version := l.next.table(0), l.next.log(0), rel.Int(l.next.Version)
 	if added > 0 {
 		steps = append(steps, engine.Step{Table: table.Table, Columns: rel.Names(table.Columns), Insert: rel.Extend(gained, version)})
@@ -135,9 +137,8 @@ func (l *linker) advance(ctx context.Context) (Counts, error) {
 		l.commit(ctx, edit{steps: steps, put: []*Relation{&l.next}, notes: l.load.Notes})
 }
 
-// forget lists the source's moments anew, without those that no reader is at or can read, and
-// gives the steps that remove the changes before them.
-func (l *linker) forget() (steps []engine.Step) {
+// listMoments lists the source's moments anew, without those that no reader is at or can read.
+func (l *linker) listMoments() {
 	// A run may yet pin the latest moment.
 	wanted, moments := append(l.readers(l.before), l.before.Cursor), []Moment(nil)
 	for _, moment := range l.before.Moments {
@@ -148,8 +149,17 @@ func (l *linker) forget() (steps []engine.Step) {
 		}
 	}
 	l.next.Moments = append(moments, Moment{l.next.Cursor, l.Table})
-	was, is := l.before.Moments[0], l.next.Moments[0]
-	l.next.Horizon = is.Version
+	l.next.Horizon = l.next.Moments[0].Version
+}
+
+// clear gives the steps that remove the changes up to the first moment. It leaves them to a later
+// sync if a run, which has pinned an earlier list of moments, may be reading them.
+func (l *linker) clear() (steps []engine.Step) {
+	was, is := l.before.Cleared, l.next.Moments[0].Cursor
+	if l.mayBeReadBefore(l.before, is.Version) {
+		return nil
+	}
+	l.next.Cleared = is
 	for _, passed := range []*rel.Scan{l.next.table(is.Added - was.Added), l.next.log(is.Removed - was.Removed)} {
 		if passed.Rows > 0 {
 			steps = append(steps, engine.Step{Table: passed.Table, Delete: rel.Where(passed, compare(rel.Last(passed), "<=", is.Version))})
@@ -158,17 +168,26 @@ func (l *linker) forget() (steps []engine.Step) {
 	return steps
 }
 
-// Copy makes the store hold the rows of a source that was read in place. Its readers start again,
-// and to one that only appends the rows are as old as the source.
-func (s *Store) Copy(ctx context.Context, name string) error {
-	unlock, err := s.Lock(ctx, name)
+// Copy makes the store hold the rows of a source that was read in place, so that it can take a load.
+// Its readers start again, and to one that only appends the rows are as old as the source.
+func (s *Store) Copy(ctx context.Context, pad *scratch.Pad, load Load) error {
+	unlock, err := s.Lock(ctx, load.Source)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	next, id := *s.Get(name), s.nextVersion()
+	next, id := *s.Get(load.Source), s.nextVersion()
 	defer s.draft(id)()
-	rows := rel.Extend(rel.Numbering(next.inPlace(next.Cursor), nil, nil), rel.Null(createdColumn.Type), rel.Null(fileColumn.Type), rel.Int(next.ID))
+	rows := next.inPlace(next.Cursor)
+	// The load would refuse such a key too, but only once the copy had been made for good.
+	key := rel.Map(load.Key, func(name string) int { return rel.IndexOf(next.Columns, name) })
+	isNew := len(key) > 0 && !slices.Contains(key, -1) && !slices.Equal(key, next.KeyPositions())
+	if isNew && len(pad.Sample(rel.Repeated(rows, rel.Pick(rel.Columns(rows), key)), 1)) > 0 {
+		return load.refuseKey()
+	} else if pad.Err() != nil {
+		return pad.Err()
+	}
+	rows = rel.Extend(rel.Numbering(rows, nil, nil), rel.Null(createdColumn.Type), rel.Null(fileColumn.Type), rel.Int(next.ID))
 	next.Moments = nil
 	if err := s.create(ctx, &next, id, rows); err != nil {
 		return err

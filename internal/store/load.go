@@ -107,10 +107,14 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 		l.stored = orEmpty(l.next.table(l.next.Rows))
 	}
 	if !slices.Equal(before.KeyPositions(), l.next.KeyPositions()) && len(load.Key) > 0 && !rel.IsEmpty(l.repeatedKeys(l.stored)) {
-		return Counts{}, fmt.Errorf("%s cannot take the key (%s): its stored rows repeat it\nrestore the key, or drop the source and load it again",
-			load.Source, strings.Join(load.Key, ", "))
+		return Counts{}, load.refuseKey()
 	}
 	return l.merge(ctx, rows)
+}
+
+func (load *Load) refuseKey() error {
+	return fmt.Errorf("%s cannot take the key (%s): its stored rows repeat it\nrestore the key, or drop the source and load it again",
+		load.Source, strings.Join(load.Key, ", "))
 }
 
 // imported makes a batch readable in trees, until release is called.

@@ -35,9 +35,10 @@ type Relation struct {
 	Updated     int64 `json:"updated,omitempty"` // the last version that both removed rows and added some
 	NextArrival int64 `json:"next_arrival,omitempty"`
 
-	// Of a source that is read in place: the states that readers are at, ending in the present, and the version before that.
-	Moments  []Moment `json:"moments,omitempty"`
-	Previous int64    `json:"previous,omitempty"`
+	// These describe a source that is read in place.
+	Moments  []Moment `json:"moments,omitempty"`  // the states that readers are at, ending in the present
+	Previous int64    `json:"previous,omitempty"` // the version before the present one
+	Cleared  Cursor   `json:"cleared,omitzero"`   // the changes up to here are no longer stored
 
 	// Cursors says how far it has read each of its inputs. Their logs are kept from there on.
 	Cursors map[string]Cursor `json:"cursors,omitempty"`

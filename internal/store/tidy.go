@@ -74,6 +74,19 @@ func (s *Store) readers(r *Relation) []Cursor {
 	return slices.DeleteFunc(cursors, func(c Cursor) bool { return !r.Tracks(c) })
 }
 
+// mayBeReadBefore reports whether a run could ask for a relation's changes from before a version.
+func (s *Store) mayBeReadBefore(r *Relation, version int64) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	horizon, cursors := r.Horizon, cursorsOf(s.relations)
+	for pin := range s.pins {
+		if pinned := pin.Get(r.Name); pinned != nil && pinned.ID == r.ID {
+			horizon, cursors = min(horizon, pinned.Horizon), slices.Concat(cursors, cursorsOf(pin.relations), []Cursor{pinned.Cursor})
+		}
+	}
+	return slices.ContainsFunc(cursors, func(c Cursor) bool { return c.ID == r.ID && horizon <= c.Version && c.Version < version })
+}
+
 func (s *Store) sweep(ctx context.Context) error {
 	s.mu.Lock()
 	due := s.litter

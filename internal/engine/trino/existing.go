@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/dialect"
@@ -19,13 +20,14 @@ type Existing struct {
 	engine    *Engine
 	name      string
 	snapshots map[string]snapshot // those that have not expired
-	scratch   []string
+	scans     []string
 }
 
 type snapshot struct {
 	parent string
 	// appends is true if it only added rows or merged files. Trino lists no changes of a table that has files of deleted rows.
 	appends bool
+	added   int64 // rows, if it appends
 }
 
 // Existing finds a table by its full name.
@@ -35,12 +37,13 @@ func (e *Engine) Existing(ctx context.Context, name string) (*Existing, error) {
 	}
 	x := &Existing{engine: e, name: strings.ToLower(name), snapshots: map[string]snapshot{}}
 	rows, err := e.strings(ctx, "SELECT snapshot_id, parent_id, operation IN ('append', 'replace') AND element_at(summary, 'total-delete-files') = '0',"+
-		" snapshot_id IN (SELECT snapshot_id FROM "+qualified(x.name, "$refs")+" WHERE name = 'main') FROM "+qualified(x.name, "$snapshots"))
+		" if(operation = 'append', element_at(summary, 'added-records')), snapshot_id IN (SELECT snapshot_id FROM "+qualified(x.name, "$refs")+" WHERE name = 'main') FROM "+qualified(x.name, "$snapshots"))
 	if r, ok := errors.AsType[refusal](err); ok && r.ErrorType == "USER_ERROR" {
 		return x, nil // if there is no such table, reading it will say so
 	}
 	for _, row := range rows {
-		if x.snapshots[row[0].String] = (snapshot{row[1].String, row[2].String == "true"}); row[3].String == "true" {
+		added, _ := strconv.ParseInt(row[3].String, 10, 64) // it is left out if there are none
+		if x.snapshots[row[0].String] = (snapshot{row[1].String, row[2].String == "true", added}); row[4].String == "true" {
 			x.Snapshot = row[0].String
 		}
 	}
@@ -74,7 +77,7 @@ func (x *Existing) Has(table string) bool {
 
 // Close forgets the scans that the table has given.
 func (x *Existing) Close() {
-	_ = x.engine.Drop(context.Background(), x.scratch...) // none is stored
+	_ = x.engine.Drop(context.Background(), x.scans...) // none is stored
 }
 
 // scan lets some of the table's rows stand as a scratch table.
@@ -85,23 +88,24 @@ func (x *Existing) scan(columns []rel.Column, from string) rel.Node {
 		return fmt.Sprintf("CAST(%s AS %s) AS %[1]s", dialect.Name(c.Name), d.Type(c.Type))
 	})
 	x.engine.define(rows.Table, "SELECT "+strings.Join(list, ", ")+" FROM "+from)
-	x.scratch = append(x.scratch, rows.Table)
+	x.scans = append(x.scans, rows.Table)
 	return rows
 }
 
 // Rows gives all the table's rows, with its Columns.
 func (x *Existing) Rows(columns []rel.Column) rel.Node { return x.scan(columns, x.from(x.Snapshot)) }
 
-// Appended gives the rows that have come since an earlier snapshot. It is nil if more may have happened.
-func (x *Existing) Appended(columns []rel.Column, since string) rel.Node {
+// Appended gives the rows that have come since an earlier snapshot, or nil if more may have happened.
+// Hold them to the count: Trino 434 leaves out the rest of the last file if a batch of splits ends within it.
+func (x *Existing) Appended(columns []rel.Column, since string) (rows rel.Node, count int64) {
 	if since == x.Snapshot {
-		return rel.Empty(rel.Map(columns, func(c rel.Column) rel.Type { return c.Type }))
-	} else if !x.descends(since, func(s snapshot) bool { return s.appends }) {
-		return nil
+		return rel.Empty(rel.Map(columns, func(c rel.Column) rel.Type { return c.Type })), 0
+	} else if !x.descends(since, func(s snapshot) bool { count += s.added; return s.appends }) {
+		return nil, 0
 	}
 	parts := strings.Split(x.name, ".")
 	return x.scan(columns, fmt.Sprintf("TABLE(%s.system.table_changes(%s, %s, %s, %s))",
-		dialect.Name(parts[0]), dialect.String(parts[1]), dialect.String(parts[2]), since, x.Snapshot))
+		dialect.Name(parts[0]), dialect.String(parts[1]), dialect.String(parts[2]), since, x.Snapshot)), count
 }
 
 // descends reports whether the present snapshot comes from an earlier one, by snapshots that all pass a test.
@@ -118,9 +122,6 @@ const mostFiles = 1000
 
 // Differing gives the rows of an earlier snapshot and the present ones, less some that both have.
 func (x *Existing) Differing(ctx context.Context, columns []rel.Column, since string) (was, is rel.Node, err error) {
-	if is = x.Appended(columns, since); is != nil {
-		return rel.Empty(is.Types()), is, nil
-	}
 	only := ""
 	// A file never changes, and a later snapshot can only have deleted more of its rows. So a file
 	// of which both have as many rows is the same in both, and counting them reads no column.
