@@ -10,6 +10,7 @@ import (
 type sample struct {
 	reach    reach
 	suspects []suspects // each adds the first rows in which it finds any
+	doubted  *field     // the one whose decisive values were added last
 }
 
 type reach int
@@ -45,9 +46,10 @@ func (s sample) after(failure error, chosen readings) sample {
 	}
 	next := suspects{}
 	if doubt, ok := errors.AsType[*ambiguity](failure); ok {
-		if slices.ContainsFunc(s.suspects, func(tried suspects) bool { return tried[doubt.field].condition != nil }) {
+		if s.doubted == doubt.field {
 			return sample{reach: allRows}
 		}
+		s.doubted = doubt.field
 		next[doubt.field] = suspect{func(v string) string { return matches(v, doubt.decisive) }, true}
 	} else {
 		for f, failed := range chosen {
@@ -56,7 +58,8 @@ func (s sample) after(failure error, chosen readings) sample {
 			}
 		}
 	}
-	return sample{firstRows, append(s.suspects, next)}
+	s.suspects = append(s.suspects, next)
+	return s
 }
 
 // overstates reports whether words may have a larger share of a field in the sample than in the part.
