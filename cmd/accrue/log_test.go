@@ -75,3 +75,13 @@ func TestReceiptsFollowDropsRestoresAndCopies(t *testing.T) {
 	s.kill()
 	f.expect("SELECT sum(n) AS n FROM numbers", "n\n3\n")
 }
+
+func TestLostHistoryIsNamed(t *testing.T) {
+	f := newFolder(t)
+	f.write("tables/seen.sql", "/*---\nmode: append\n---*/\nFROM total")
+	s := f.serve()
+	f.output("run", "seen")
+	s.kill()
+	f.shell("rm " + storeLog)
+	f.expectFailure("lost what was acknowledged: all of seen, which last changed at 2", "status")
+}
