@@ -70,7 +70,7 @@ type sheet struct {
 
 func newSheet(f *diag.File, comma rune) *sheet {
 	s := &sheet{file: f, lines: []int{0}, reader: csv.NewReader(strings.NewReader(f.Text))}
-	s.reader.Comma, s.reader.FieldsPerRecord = comma, -1
+	s.reader.Comma, s.reader.FieldsPerRecord, s.reader.TrimLeadingSpace = comma, -1, comma != '\t'
 	for line := range strings.Lines(f.Text) {
 		s.lines = append(s.lines, s.lines[len(s.lines)-1]+len(line))
 	}
