@@ -86,6 +86,7 @@ func TestBadConfig(t *testing.T) {
 		"sources: {a: {connection: c}}": `needs both connection and table`,
 		"vars: {}\nvars: {}":            `2:1: vars is set twice`,
 		"vars:\n\ta: 1":                 `indent with spaces`,
+		"timezone:\u00a0UTC\nvars: {}":  `line 1 holds a no-break space`,
 		"vars: {}\n---\nsources: {}":    `one YAML document`,
 		"vars: &a {b: *a}":              `accrue.yaml:1`,
 		"\uFEFFvars: {a: caf\xe9}":      `1:14: the file is not UTF-8`,

@@ -153,7 +153,8 @@ func (b *block) column(source, column name) (*diag.Text, error) {
 			return nil, err
 		}
 		if b.writtenOut += t.value.SQL.Len(); b.writtenOut > maxWrittenOut {
-			return nil, b.errorf(column, "the columns grow too long once each THIS[...] is written out").WithHint("move some to a dataset of their own")
+			return nil, b.errorf(column, "the columns grow past the limit of %d KB once each THIS[...] is written out", maxWrittenOut>>10).
+				WithHint("move some to a dataset of their own")
 		}
 		return sqltext.Fill("(?)", t.value.SQL), nil
 	}

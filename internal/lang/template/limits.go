@@ -21,7 +21,8 @@ const (
 
 func (r *renderer) spend(work int) {
 	if r.work += work; r.work > maxWork {
-		panic(r.errorf("the template was stopped: it takes too long").WithHint("look for a loop or a macro that runs too many times"))
+		panic(r.errorf("the template was stopped: it takes too long, over the limit of a million tags and expressions").
+			WithHint("look for a loop or a macro that runs too many times"))
 	}
 }
 

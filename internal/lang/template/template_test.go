@@ -92,6 +92,7 @@ func TestRender(t *testing.T) {
 
 var faults = map[string]string{
 	"a\n {{ flor }}":                                  "t.sql:2:5: flor is not defined",
+	"{{\u00a0this }}":                                 "t.sql:1:3: a tag cannot hold a no-break space",
 	`{{ floor }}`:                                     `write var("floor")`,
 	`{{ [1, nope] }}`:                                 "t.sql:1:8: nope is not defined",
 	`{% for i in [1] if nope %}{% endfor %}`:          "nope is not defined",
