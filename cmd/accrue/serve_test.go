@@ -85,6 +85,7 @@ func TestAccess(t *testing.T) {
 	as := func(token string) []string { return []string{"Authorization", "Bearer " + token} }
 	s.gives(401, "", "POST /query", query, as("")...)
 	s.gives(401, "", "GET /metrics", "", as("token")...)
+	s.gives(404, `"detail":"there is no call GET /api/v1/query`, "GET /query", "")
 	s.gives(403, "", "POST /query", query, as(pushToken)...)
 	s.gives(200, "[3]", "POST /query", query, as(readToken)...)
 	s.gives(400, `"code":"statement"`, "POST /query", object{"sql": "TRUNCATE total"}, as(readToken)...)

@@ -84,7 +84,7 @@ func (m *meter) saw(tasks []schedule.Task) {
 func (m *meter) lag(table app.TableOverview) float64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if since := m.behind[table.Name]; table.Stale != "" && !since.IsZero() {
+	if since := m.behind[table.Name]; table.Active && table.Stale != "" && !since.IsZero() {
 		return time.Since(since).Seconds()
 	}
 	return 0

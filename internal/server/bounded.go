@@ -81,10 +81,11 @@ func bounded[Out any](ctx context.Context, s *server, do func(context.Context, *
 		return none, errTooSlow
 	}
 	var out Out
-	ended := make(chan error, 1)
+	var err error
+	ended := make(chan struct{})
 	go func() {
-		defer func() { <-s.queries }()
-		ended <- s.Project.Use(func(a *app.App) error {
+		defer func() { <-s.queries; close(ended) }()
+		err = s.Project.Use(func(a *app.App) error {
 			limits := app.Limits{Result: maxResultBytes, Memory: s.Project.MemoryLimit / queryMemoryShare}
 			return a.Within(ctx, limits, func(ctx context.Context) (err error) {
 				defer func() { // net/http would have, on its own goroutine
@@ -98,12 +99,11 @@ func bounded[Out any](ctx context.Context, s *server, do func(context.Context, *
 			})
 		})
 	}()
-	var err error
 	select {
-	case err = <-ended:
+	case <-ended:
 	case <-ctx.Done():
 		select {
-		case err = <-ended:
+		case <-ended:
 		case <-time.After(stopTime):
 			s.Project.Log.Warn("a query that was cancelled is still running")
 			go func() { <-ended; discard(out) }()

@@ -52,6 +52,9 @@ func New(config Config) http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(s.api.OpenAPI()) // the client has gone
 	})
+	api.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, newProblem(http.StatusNotFound, "there is no call %s %s\n/api/openapi.json lists them", r.Method, r.URL.Path))
+	})
 	mux := http.NewServeMux()
 	mux.Handle("/api/", s.admit(api))
 	mux.Handle("/metrics", s.admit(api))
