@@ -46,7 +46,8 @@ type Target struct {
 	Match    []int  // the columns by which rows are removed; none if no type is fit for it
 	Exists   bool   // whoever made it
 	Owner    string // the store that made it; "" if none did
-	Position string // the version that it holds; "" if that is not known, or it has other columns
+	Written  string // the version that was last written there; "" if that is not known
+	Position string // the same, or "" if the table has other columns
 
 	conn     *Conn
 	table    table
@@ -66,12 +67,15 @@ func (c *Conn) Target(ctx context.Context, name, store string, columns []rel.Col
 	if mark, ok := strings.CutPrefix(comment[0][0], commentPrefix); ok {
 		t.Owner, _, _ = strings.Cut(mark, " ")
 	}
-	if ledger, err := c.comment(ctx, t.table.sibling(positions)); err != nil || len(ledger) == 0 || !t.reusable {
+	if ledger, err := c.comment(ctx, t.table.sibling(positions)); err != nil || len(ledger) == 0 {
 		return t, err
 	}
 	rows, err := c.query(ctx, "SELECT version FROM "+t.ledgerRow())
 	if len(rows) > 0 {
-		t.Position = rows[0][0]
+		t.Written = rows[0][0]
+	}
+	if t.reusable {
+		t.Position = t.Written
 	}
 	return t, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/accrue-data/accrue/internal/database"
 	"github.com/accrue-data/accrue/internal/diag"
+	"github.com/accrue-data/accrue/internal/project"
 	rel "github.com/accrue-data/accrue/internal/relation"
 	"github.com/accrue-data/accrue/internal/scratch"
 )
@@ -28,7 +29,23 @@ func (j *job) target(ctx context.Context, use func(*database.Target) error) erro
 	if err != nil {
 		return err
 	}
+	if rival := j.rival(target.Written); rival != nil && !j.TakeOver {
+		return j.output.Errorf("table", "%s also writes %s, under another name", rival.Name, Place(j.output))
+	}
 	return use(target)
+}
+
+// rival finds another table that has an output at a position. Two spellings, or two connections, can name one place.
+func (j *job) rival(position string) *project.Table {
+	for _, t := range j.Project.Tables {
+		for _, output := range t.Outputs {
+			if record := j.Store.Get(recordName(t, output)); t != j.definition && record != nil &&
+				position == positionOf(record.Followed(), record.Recipe.Definition) {
+				return t
+			}
+		}
+	}
+	return nil
 }
 
 func (j *job) toDatabase(ctx context.Context) error {

@@ -272,6 +272,11 @@ func keepsToItsOwn(l linked) {
 	l.equal(l.remote("SELECT * FROM theirs"), "1")
 	other.run(app.RunRequest{TakeOver: true})
 	l.equal(l.remote("SELECT n, m FROM theirs"), "2,3")
+
+	schema := l.remote("SELECT " + l.pick("current_schema()", "database()"))
+	other.define("rival", "outputs: [{connection: db, table: "+schema+".theirs}]", "SELECT 4 AS n")
+	other.fails("mine also writes")
+	l.equal(l.remote("SELECT n, m FROM theirs"), "2,3")
 }
 
 func survivesCutWrite(l linked) {

@@ -214,8 +214,10 @@ func (p *Publisher) identity() (string, error) {
 }
 
 // position names the table's content at a cursor, as this job writes it.
-func (j *job) position(at store.Cursor) string {
-	return fmt.Sprintf("%d.%d.%s", at.ID, at.Version, j.recipe)
+func (j *job) position(at store.Cursor) string { return positionOf(at, j.recipe) }
+
+func positionOf(at store.Cursor, recipe string) string {
+	return fmt.Sprintf("%d.%d.%s", at.ID, at.Version, recipe)
 }
 
 // follows reports whether an output that is at a position needs only the table's change.
