@@ -47,7 +47,7 @@ INSERT INTO, TRUNCATE TABLE and DROP TABLE change a table; no SQL can change a s
 			})
 		},
 	}
-	command.Flags().StringVar(&request.Format, "format", "", "print the rows as `FORMAT`: table, csv, json or parquet")
+	command.Flags().StringVar(&request.Format, "format", "", "print the rows as `FORMAT`: table, csv, sheet, json or parquet")
 	command.Flags().StringVarP(&output, "output", "o", "", "write the rows to `FILE`, in the format that its name ends in")
 	command.Flags().StringVar(&request.From, "from", "", "the first `DAY` of date_range(context)")
 	command.Flags().StringVar(&request.To, "to", "", "the last `DAY` of date_range(context)")

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/diag"
@@ -24,12 +25,13 @@ import (
 const (
 	Table   = "table"
 	CSV     = "csv"
+	Sheet   = "sheet" // CSV for a spreadsheet, in which text stays text
 	JSON    = "json"
 	Parquet = "parquet"
 )
 
 // Formats lists the formats.
-var Formats = []string{Table, CSV, JSON, Parquet}
+var Formats = []string{Table, CSV, Sheet, JSON, Parquet}
 
 // File is an empty file that DuckDB can write by its name.
 type File interface {
@@ -82,11 +84,14 @@ func planFor(ctx context.Context, conn *sql.Conn, query, format string) (plan, e
 	switch format {
 	case CSV:
 		return plan{query, "FORMAT csv, HEADER true", sendAsIs}, nil
+	case Sheet:
+		columns, err := duckdb.Describe(ctx, conn, query)
+		return plan{rewritten(query, columns, inert), "FORMAT csv, HEADER true", sendAsIs}, err
 	case JSON:
 		return plan{query, "FORMAT json", sendArray}, nil
 	case Parquet:
 		columns, err := duckdb.Describe(ctx, conn, query)
-		return plan{exactForParquet(query, columns), "FORMAT parquet", sendAsIs}, err
+		return plan{rewritten(query, columns, exactForParquet), "FORMAT parquet", sendAsIs}, err
 	case Grid:
 		columns, err := duckdb.Describe(ctx, conn, query)
 		return gridPlan(query, columns), err
@@ -102,15 +107,33 @@ func sendAsIs(w io.Writer, file io.ReadSeeker) error {
 	return err
 }
 
-// exactForParquet casts the columns that DuckDB would round.
-func exactForParquet(query string, columns []relation.Column) string {
+// rewritten gives each column of a query as an expression over it, and under a name, that a function chooses.
+func rewritten(query string, columns []relation.Column, choose func(value string, c relation.Column) (expr, name string)) string {
 	list := make([]string, len(columns))
 	for i, c := range columns {
-		list[i] = fmt.Sprintf("#%d", i+1)
-		if exact := format.Exact(c.Type); exact != c.Type {
-			list[i] += "::" + string(exact)
-		}
-		list[i] += " AS " + dialect.Name(c.Name)
+		expr, name := choose(fmt.Sprintf("#%d", i+1), c)
+		list[i] = expr + " AS " + dialect.Name(name)
 	}
 	return fmt.Sprintf("SELECT %s FROM (%s\n)", strings.Join(list, ", "), query)
+}
+
+// exactForParquet casts a column that DuckDB would round.
+func exactForParquet(value string, c relation.Column) (expr, name string) {
+	if exact := format.Exact(c.Type); exact != c.Type {
+		value += "::" + string(exact)
+	}
+	return value, c.Name
+}
+
+var (
+	formulaStart = regexp.MustCompile(`^\s*[-=+@\t\r]`)
+	freeText     = regexp.MustCompile(`^(VARCHAR|JSON|BLOB|ENUM\(.*\))$`)
+)
+
+// inert puts an apostrophe before a text that a spreadsheet would run.
+func inert(value string, c relation.Column) (expr, name string) {
+	if freeText.MatchString(string(c.Type)) {
+		value = fmt.Sprintf("regexp_replace(%s::VARCHAR, %s, %s)", value, dialect.String(formulaStart.String()), dialect.String(`'\0`))
+	}
+	return value, formulaStart.ReplaceAllString(c.Name, "'$0")
 }

@@ -62,6 +62,8 @@ func TestFormats(t *testing.T) {
 			`"u":"cba8e935-5f59-4fd7-b79c-6c0bdb7d4e6a","l":[{"n":9007199254740993}],"n":null,"e":""}` + "\n]\n"},
 		{`SELECT ['nan'::DOUBLE, '-inf'::DOUBLE] AS "NaN", 'a "NaN" \' AS t FROM range(2)`, JSON,
 			"[\n" + `{"NaN":["NaN","-Infinity"],"t":"a \"NaN\" \\"},` + "\n" + `{"NaN":["NaN","-Infinity"],"t":"a \"NaN\" \\"}` + "\n]\n"},
+		{`SELECT t AS "=a", -2 AS n, t::ENUM('=1+1', ' @x', 'a-b') AS e FROM (VALUES ('=1+1'), (' @x'), ('a-b'), (NULL)) v(t)`, Sheet,
+			"'=a,n,e\n'=1+1,-2,'=1+1\n' @x,-2,' @x\na-b,-2,a-b\n,-2,\n"},
 		{"SELECT 1 AS a WHERE false", JSON, "[]\n"},
 		{"SELECT 1 AS a WHERE false", CSV, "a\n"},
 		{"SELECT 1 AS a WHERE false", Table, "a\n-\n"},

@@ -24,7 +24,8 @@ type Grid struct {
 }
 
 var mediaTypes = map[string]string{
-	result.Grid: "application/json", result.CSV: "text/csv; charset=utf-8", result.Parquet: "application/vnd.apache.parquet",
+	result.Grid: "application/json", result.Parquet: "application/vnd.apache.parquet",
+	result.CSV: "text/csv; charset=utf-8", result.Sheet: "text/csv; charset=utf-8",
 }
 
 // rows is the answer to a query, which has run to its end.

@@ -26,7 +26,7 @@ func (s SQL) request() app.QueryRequest {
 // Query asks for rows.
 type Query struct {
 	SQL
-	Format string `json:"format,omitempty" enum:"json,csv,parquet" doc:"By default as the Accept header says, or else json"`
+	Format string `json:"format,omitempty" enum:"json,csv,sheet,parquet" doc:"By default as the Accept header says, or else json"`
 	Limit  int    `json:"limit,omitempty" minimum:"0" doc:"The most rows to give"`
 }
 
@@ -43,12 +43,15 @@ type Expanded struct {
 
 type queryInput struct {
 	Accept string `header:"Accept" hidden:"true"`
-	Format string `query:"format" enum:"json,csv,parquet" doc:"As in the body"`
+	Format string `query:"format" enum:"json,csv,sheet,parquet" doc:"As in the body"`
 	Body   Query
 }
 
 func (in *queryInput) format() string {
 	asked := cmp.Or(in.Body.Format, in.Format, in.Accept)
+	if asked == result.Sheet {
+		return asked
+	}
 	for _, format := range []string{result.CSV, result.Parquet} {
 		if strings.Contains(asked, format) {
 			return format

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, expectResult, field, go, test } from "./project";
+import { button, downloaded, expectResult, field, go, test } from "./project";
 
 const html = "<img src=x id=markup>";
 
@@ -38,4 +38,14 @@ test("HTML in names and values stays text", async ({ page, project }) => {
     await expect(page.locator(view === "KPI" ? ".kpis" : ".u-legend")).toContainText(html);
     await expectText();
   }
+});
+
+test("a download holds no formula", async ({ page, project }) => {
+  await project.open(
+    { "accrue.yaml": "sources: {a: {files: a.csv}}\n", "a.csv": "@note,n\n=1+1,-2\nplain,3\n" },
+    "/sources",
+  );
+  await field(page, "Explore a").click();
+  await expectResult(page, ["=1+1 -2", "plain 3"]);
+  expect(await downloaded(page, "CSV")).toBe("'@note,n\n'=1+1,-2\nplain,3\n");
 });

@@ -682,7 +682,7 @@ export interface components {
              * @description By default as the Accept header says, or else json
              * @enum {string}
              */
-            format?: "json" | "csv" | "parquet";
+            format?: "json" | "csv" | "sheet" | "parquet";
             from?: string;
             /**
              * Format: int64
@@ -1328,7 +1328,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description As in the body */
-                format?: "json" | "csv" | "parquet";
+                format?: "json" | "csv" | "sheet" | "parquet";
             };
             header?: never;
             path?: never;
