@@ -139,14 +139,18 @@ func (b *Batch) Close() error {
 	return errors.Join(errs...)
 }
 
+// makeTempDir makes the folder of the batch's scratch files, unless it has one.
+func (b *Batch) makeTempDir() (err error) {
+	if b.tempDir == "" {
+		b.tempDir, err = b.newDir()
+	}
+	return err
+}
+
 // spool writes a scratch file that lives as long as the batch, and returns its path.
 func (b *Batch) spool(write func(io.Writer) error) (string, error) {
-	if b.tempDir == "" {
-		dir, err := b.newDir()
-		if err != nil {
-			return "", err
-		}
-		b.tempDir = dir
+	if err := b.makeTempDir(); err != nil {
+		return "", err
 	}
 	f, err := os.CreateTemp(b.tempDir, "")
 	if err != nil {

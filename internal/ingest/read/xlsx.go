@@ -34,8 +34,11 @@ func (r *reader) unpackSheet(ctx context.Context, in *input) error {
 			return in.errorf(0, "unpacked, the workbook is larger than the limit of %d GB", maxSheetBytes>>30).WithHint("save the sheet as CSV")
 		}
 	}
+	if err := r.makeTempDir(); err != nil {
+		return err
+	}
 	b := book{in: in, mark: r.options.Decimal, styles: map[int]cellStyle{0: {}}}
-	if b.File, err = excelize.OpenFile(in.plain); err != nil {
+	if b.File, err = excelize.OpenFile(in.plain, excelize.Options{TmpDir: r.tempDir}); err != nil {
 		return unsound(err)
 	}
 	defer b.Close()
