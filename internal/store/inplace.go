@@ -139,8 +139,10 @@ func (l *linker) advance(ctx context.Context) (Counts, error) {
 
 // listMoments lists the source's moments anew, without those that no reader is at or can read.
 func (l *linker) listMoments() {
+	l.mu.Lock()
 	// A run may yet pin the latest moment.
 	wanted, moments := append(l.readers(l.before), l.before.Cursor), []Moment(nil)
+	l.mu.Unlock()
 	for _, moment := range l.before.Moments {
 		if !l.Readable(moment.Table) {
 			moments = nil

@@ -80,7 +80,7 @@ func Open(ctx context.Context, eng engine.Engine) (*Store, error) {
 			if err := json.Unmarshal([]byte(value), r); err != nil {
 				return nil, fmt.Errorf("the store's entry for %s is damaged: %w", name, err)
 			}
-			s.relations[name], s.version = r, max(s.version, r.Version)
+			s.relations[name], s.version = r, max(s.version, r.Version, r.ID)
 		}
 	}
 	return s, nil

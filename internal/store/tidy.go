@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/accrue-data/accrue/internal/engine"
@@ -38,7 +39,7 @@ func (s *Store) trim(ctx context.Context) error {
 		if r = s.Get(r.Name); r == nil {
 			continue
 		}
-		if passed := s.passed(r); r.Removed-passed.Removed < r.Logged {
+		if passed := s.raiseHorizon(r); r.Removed-passed.Removed < r.Logged {
 			next, log := *r, r.log(r.Logged)
 			next.Horizon, next.Logged = passed.Version, r.Removed-passed.Removed
 			e.put = append(e.put, &next)
@@ -48,21 +49,26 @@ func (s *Store) trim(ctx context.Context) error {
 	return s.commit(ctx, e)
 }
 
-// passed is the latest point in a relation's history that all of its readers have reached.
-func (s *Store) passed(r *Relation) Cursor {
-	least := r.Cursor
+// raiseHorizon gives the latest point in a relation's history that all of its readers have reached.
+// From now on no pin tracks an earlier one, as that of a reader too far behind otherwise could
+// while the log is trimmed. The caller has the relation's lock.
+func (s *Store) raiseHorizon(r *Relation) Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	least, raised := r.Cursor, *r
 	for _, cursor := range s.readers(r) {
 		if cursor.Version < least.Version {
 			least = cursor
 		}
 	}
+	raised.Horizon = least.Version
+	s.relations = maps.Clone(s.relations)
+	s.relations[fold(r.Name)] = &raised
 	return least
 }
 
-// readers gives the points in a relation's history that it may yet be read from.
+// readers gives the points in a relation's history that it may yet be read from. The caller holds mu.
 func (s *Store) readers(r *Relation) []Cursor {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	cursors := slices.DeleteFunc(cursorsOf(s.relations), func(c Cursor) bool { return r.Removed-c.Removed > max(r.Rows, minLogLimit) })
 	for pin := range s.pins {
 		// Whoever holds a pin may be reading from any cursor of that moment.
