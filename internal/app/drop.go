@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 
 // Drop deletes a leftover and its rows for good. It refuses whatever the project may still use.
 func (a *App) Drop(ctx context.Context, name string) (Leftover, error) {
+	if stored := a.store.Get(name); stored != nil && stored.InPlace() { // which has no rows to lose
+		return Leftover{stored.Name, KindSource, 0}, errors.Join(a.store.Drop(ctx, name), a.store.Tidy(ctx))
+	}
 	status, err := a.Status(ctx)
 	if err != nil {
 		return Leftover{}, err

@@ -75,7 +75,7 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 	if err := load.validate(before); err != nil {
 		return Counts{}, err
 	} else if before != nil && before.InPlace() {
-		return Counts{}, fmt.Errorf("%s is read in place, so it takes no rows: change its table on the cluster", before.Name)
+		return Counts{}, fmt.Errorf("%s is read in place, so it takes no rows\nchange its table on the cluster; if it no longer has one, `accrue drop %[1]s`", before.Name)
 	}
 	batch, release, err := s.imported(ctx, load.Batch)
 	if err != nil {
