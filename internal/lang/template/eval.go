@@ -172,7 +172,7 @@ func (r *renderer) binary(n *nodes.BinaryExpression) *exec.Value {
 		}
 	case tokens.Multiply, tokens.Subtraction, tokens.Power, tokens.Division, tokens.FloorDivision, tokens.Modulo:
 		if operator.Type == tokens.Multiply && left.IsString() && right.IsInteger() {
-			r.allow(float64(r.weigh(left)) * right.Float())
+			r.allow(float64(len(left.String())) * right.Float())
 		} else if !left.IsNumber() || !right.IsNumber() {
 			panic(r.errorf("%s needs numbers", operator.Val).WithHint("convert text with | int or | float"))
 		} else if right.Float() == 0 && (operator.Type == tokens.Modulo || operator.Val[0] == '/') {

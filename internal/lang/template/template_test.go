@@ -48,13 +48,14 @@ func render(l *template.Library, text string) (template.Output, error) {
 }
 
 var renderings = map[string]string{
-	`{{ ["it's", 1, null] | literal }} {% for c in "éa" %}{{ c }}.{% endfor %}`: `'it''s', 1, NULL é.a.`,
-	`SELECT {'a': 1}`: `SELECT {'a': 1}`,
-	`10-{{ (-5) | literal }}, {{ var("cap") }}`:                                                                                                             `10-(-5), 12345678901234567.89`,
-	`{{ ref("Web clicks") }} {{ref('a')}} {{ var("floor") }} {{ var('zip') }}`:                                                                              `"Web clicks" "a" 10 007`,
-	`{{ ref('a"b') }} {{ this }} {{ var("since") }} {{ var("rate") * 3 }}`:                                                                                  `"a""b" "t" 2026-01-01 1.5`,
-	`{{ var("no", 3) }} {{ var("no", default=4) }} {{ var("floor", 5) }}`:                                                                                   `3 4 10`,
-	`{% set n = 5 %}{{ 0 < n < 10 }} {{ 0 < n < 3 < no }} {{ ("a" if n > 9 else n) ~ ("b" if not n) }}`:                                                     `True False 5`,
+	`{{ ["it's", 1, null] | literal }} {% for c in "éa" %}{{ c }}.{% endfor %}`:                         `'it''s', 1, NULL é.a.`,
+	`{{ ("x" * 4000000) | length }}`:                                                                    "4000000",
+	`SELECT {'a': 1}`:                                                                                   `SELECT {'a': 1}`,
+	`10-{{ (-5) | literal }}, {{ var("cap") }}`:                                                         `10-(-5), 12345678901234567.89`,
+	`{{ ref("Web clicks") }} {{ref('a')}} {{ var("floor") }} {{ var('zip') }}`:                          `"Web clicks" "a" 10 007`,
+	`{{ ref('a"b') }} {{ this }} {{ var("since") }} {{ var("rate") * 3 }}`:                              `"a""b" "t" 2026-01-01 1.5`,
+	`{{ var("no", 3) }} {{ var("no", default=4) }} {{ var("floor", 5) }}`:                               `3 4 10`,
+	`{% set n = 5 %}{{ 0 < n < 10 }} {{ 0 < n < 3 < no }} {{ ("a" if n > 9 else n) ~ ("b" if not n) }}`: `True False 5`,
 	`{{ ref("a" if 1 > 2 else "b") }} {{ cents("a", digits=0 if true else 1) }} {{ [1, 2 if false else [3][0 if 1 else 1]] }} {{ {"k": 1 if 0 else 2}.k }}`: `"b" round(a / 100, 0) [1, 3] 2`,
 	`{{ "a < 'b' & c" }}`: `a < 'b' & c`,
 	`{% if 1 === 2 %}a{% elseif 1 !== 2 %}b{% else %}c{% endif %} '===' {{ "===" }}`:                                     `b '===' ===`,
