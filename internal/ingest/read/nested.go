@@ -8,9 +8,11 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/dialect"
+	"github.com/accrue-data/accrue/internal/engine/duckdb"
 	"github.com/accrue-data/accrue/internal/relation"
 )
 
@@ -19,27 +21,31 @@ const maxMembers = 256
 
 // typeNested gives fields of JSON objects and arrays the STRUCT and list types of their values.
 func (r *reader) typeNested(ctx context.Context, p *part, fields []*field) error {
-	integers := regexp.MustCompile(`"(UBIGINT|HUGEINT)"([,\]}])`)
 	for _, f := range fields {
 		f.text, f.value, f.typ = f.value, f.value+"::JSON", jsonType
-		if c := r.column(f.name); !c.open() && !c.typ.IsNested() {
-			continue
-		}
-		// json_group_structure is slow, so it sees one value of each shape. An empty object has no STRUCT type.
-		row, err := r.firstRow(ctx, fmt.Sprintf(`
-SELECT json_group_structure(example::JSON)::VARCHAR, bool_or(long) FROM (
-    SELECT min(v) AS example, bool_or(regexp_matches(v, '[:,\[]-?(\d{20}|9\d{18})')) AS long
-    FROM (SELECT replace(%s, '{}', 'null') AS v FROM %s) WHERE v IS NOT NULL GROUP BY json_structure(v::JSON) ORDER BY example)`,
-			f.text, p.scan(p.inputs)))
-		if err != nil {
-			return err
-		}
-		structure := integers.ReplaceAllString(row[0], `"BIGINT"$2`)
-		if row[1] == "true" || strings.Count(structure, `":`) > maxMembers {
+	}
+	fields = slices.DeleteFunc(fields, func(f *field) bool { return !r.column(f.name).open() && !r.column(f.name).typ.IsNested() })
+	if len(fields) == 0 {
+		return nil
+	}
+	// Finding a structure for many values is slow, so it sees one value of each shape. An empty object has no STRUCT type.
+	found, err := duckdb.Strings(ctx, r.db, fmt.Sprintf(`
+SELECT json_structure(to_json(list(example::JSON ORDER BY example)))->>0, bool_or(long) FROM (
+    SELECT field, min(v) AS example, bool_or(regexp_matches(v, '[:,\[]-?(\d{20}|9\d{18})')) AS long
+    FROM (SELECT unnest(range(%d)) AS field, replace(unnest(%s), '{}', 'null') AS v FROM %s)
+    GROUP BY field, json_structure(v::JSON))
+GROUP BY field ORDER BY field`, len(fields), list(fields, func(f *field) string { return f.text }), p.scan(p.inputs)))
+	if err != nil {
+		return err
+	}
+	integers := regexp.MustCompile(`"(UBIGINT|HUGEINT)"([,\]}])`)
+	for i, f := range fields {
+		structure := integers.ReplaceAllString(found[i][0].String, `"BIGINT"$2`)
+		if found[i][1].String == "true" || strings.Count(structure, `":`) > maxMembers {
 			continue
 		}
 		transform := func(v string) string { return fmt.Sprintf("json_transform(%s, %s)", v, dialect.String(structure)) }
-		row, err = r.firstRow(ctx, "SELECT typeof("+transform("'null'")+")")
+		row, err := r.firstRow(ctx, "SELECT typeof("+transform("'null'")+")")
 		if refused(err) { // its keys are not names that a STRUCT can have
 			continue
 		}
