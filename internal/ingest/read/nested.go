@@ -30,7 +30,7 @@ func (r *reader) typeNested(ctx context.Context, p *part, fields []*field) error
 	}
 	// Finding a structure for many values is slow, so it sees one value of each shape. An empty object has no STRUCT type.
 	found, err := duckdb.Strings(ctx, r.db, fmt.Sprintf(`
-SELECT json_structure(to_json(list(example::JSON ORDER BY example)))->>0, bool_or(long) FROM (
+SELECT (json_structure(to_json(list(example::JSON ORDER BY example)))->0)::VARCHAR, bool_or(long) FROM (
     SELECT field, min(v) AS example, bool_or(regexp_matches(v, '[:,\[]-?(\d{20}|9\d{18})')) AS long
     FROM (SELECT unnest(range(%d)) AS field, replace(unnest(%s), '{}', 'null') AS v FROM %s)
     GROUP BY field, json_structure(v::JSON))
