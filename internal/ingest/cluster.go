@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,11 +69,7 @@ func (l *Loader) SyncTable(ctx context.Context, cluster *trino.Engine, source *p
 	if !inPlace || errors.Is(err, store.ErrRepeatedKey) {
 		counts, err = s.copy(ctx)
 	}
-	if mass, ok := errors.AsType[*store.MassRemovalError](err); ok {
-		return counts, source.Errorf("table", "%d of the %d rows of %s have left %s, so the sync has stopped", mass.Removed, mass.Stored, source.Name, source.Table).
-			WithHint("set `mirror: true` to remove rows that leave the table, or `mirror: false` to keep them")
-	}
-	return counts, err
+	return counts, cmp.Or(askForMirror(err, source, "table", source.Table), err)
 }
 
 // tableSync carries one sync of a table on the cluster.

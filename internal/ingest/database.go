@@ -1,9 +1,9 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/accrue-data/accrue/internal/database"
+	"github.com/accrue-data/accrue/internal/engine/duckdb"
 	"github.com/accrue-data/accrue/internal/project"
 	rel "github.com/accrue-data/accrue/internal/relation"
 	"github.com/accrue-data/accrue/internal/store"
@@ -167,12 +168,8 @@ func (p *puller) load(ctx context.Context, which database.Selection, snapshot *s
 		return err
 	}
 	counts, err := p.store.Load(ctx, load)
-	if mass, ok := errors.AsType[*store.MassRemovalError](err); ok {
-		return p.source.Errorf("connection", "%d of the %d rows of %s have left %s, so the sync has stopped", mass.Removed, mass.Stored, p.source.Name, p.source.Connection).
-			WithHint("set `mirror: true` to remove rows that leave the database, or `mirror: false` to keep them")
-	} else if err != nil {
-		problem, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
-		return p.unreadable(errors.New(problem))
+	if err != nil {
+		return cmp.Or(askForMirror(err, p.source, "connection", p.source.Connection), p.unreadable(duckdb.Unquoted(err)))
 	}
 	p.total = plus(p.total, counts)
 	return nil

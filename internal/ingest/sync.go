@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -170,25 +171,10 @@ func (s *syncer) apply(ctx context.Context, step step) (counts store.Counts, err
 		return counts, err
 	}
 	counts, err = s.write(ctx, s.source, batch, store.Load{Snapshot: snapshot, Notes: notes})
-	if mass, ok := errors.AsType[*store.MassRemovalError](err); ok {
-		if len(changes) > 3 {
-			changes = append(changes[:2], fmt.Sprintf("%d more files", len(changes)-2))
-		}
-		return counts, s.source.Errorf("files", "%d of the %d rows of %s have left %s, so the sync has stopped",
-			mass.Removed, mass.Stored, s.source.Name, strings.Join(changes, ", ")).
-			WithHint("set `mirror: true` to remove rows that leave the files, or `mirror: false` to keep them")
+	if len(changes) > 3 {
+		changes = append(changes[:2], fmt.Sprintf("%d more files", len(changes)-2))
 	}
-	return counts, err
-}
-
-func removal(source *project.Source) store.Removal {
-	switch {
-	case source.Mirror == nil:
-		return store.RemoveUpToHalf
-	case *source.Mirror:
-		return store.RemoveAll
-	}
-	return store.RemoveNone
+	return counts, cmp.Or(askForMirror(err, s.source, "files", strings.Join(changes, ", ")), err)
 }
 
 func plus(a, b store.Counts) store.Counts {

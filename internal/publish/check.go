@@ -11,6 +11,7 @@ import (
 
 	"github.com/accrue-data/accrue/internal/database"
 	"github.com/accrue-data/accrue/internal/diag"
+	"github.com/accrue-data/accrue/internal/engine/duckdb"
 	"github.com/accrue-data/accrue/internal/format"
 	"github.com/accrue-data/accrue/internal/project"
 	"github.com/accrue-data/accrue/internal/store"
@@ -55,8 +56,7 @@ func (j *job) explain(err error) error {
 	if _, placed := errors.AsType[*diag.Error](err); placed {
 		return err
 	}
-	problem, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
-	return j.output.Errorf("", "cannot write %s to %s: %s", j.definition.Name, Place(j.output), problem)
+	return j.output.Errorf("", "cannot write %s to %s: %v", j.definition.Name, Place(j.output), duckdb.Unquoted(err))
 }
 
 // validate finds the faults in an output's settings.

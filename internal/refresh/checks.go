@@ -10,7 +10,6 @@ import (
 
 	"github.com/accrue-data/accrue/internal/bind"
 	"github.com/accrue-data/accrue/internal/diag"
-	"github.com/accrue-data/accrue/internal/plan"
 	"github.com/accrue-data/accrue/internal/project"
 	rel "github.com/accrue-data/accrue/internal/relation"
 	"github.com/accrue-data/accrue/internal/scratch"
@@ -114,12 +113,8 @@ func (j *job) enforce(pad *scratch.Pad, c check, added, others rel.Node) {
 		failing = rel.Where(added, rel.Or(rel.Map(rel.Pick(columns, c.notNull), rel.IsNull)...))
 		what = "has NULL in " + strings.Join(rel.Names(rel.Pick(j.columns, c.notNull)), " or ")
 	default:
-		what, failing = "has rows that fail this check", plan.Substitute(c.failing, func(scan *rel.Scan) rel.Node {
-			if scan.Table == rel.Clock.Table {
-				return rel.Row(instant(j.Now))
-			}
-			return rel.Keep(added, rel.Map(scan.Columns, func(column rel.Column) int { return rel.IndexOf(j.columns, column.Name) }))
-		})
+		read := func(_ *store.Relation, columns []rel.Column) rel.Node { return batch{added, j.columns}.as(columns) }
+		what, failing = "has rows that fail this check", over(c.failing, nil, read, j.Now)
 	}
 	if rows := pad.Sample(rel.First(failing, len(shown)), samples); len(rows) > 0 {
 		lines := rel.Map(rows, func(row []sql.NullString) string { return "  " + describeRow(shown, row) })

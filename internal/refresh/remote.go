@@ -14,7 +14,6 @@ import (
 	"github.com/accrue-data/accrue/internal/dialect"
 	"github.com/accrue-data/accrue/internal/engine"
 	"github.com/accrue-data/accrue/internal/normalize"
-	"github.com/accrue-data/accrue/internal/plan"
 	rel "github.com/accrue-data/accrue/internal/relation"
 )
 
@@ -52,12 +51,7 @@ func (r *Runner) translate(ctx context.Context, query *bind.Query, in inputs, re
 	if err := r.checkRemote(ctx, c); err != nil {
 		return nil, err
 	}
-	t.rows = plan.Substitute(c.tree, func(scan *rel.Scan) rel.Node {
-		if scan.Table == rel.Clock.Table {
-			return rel.Row(instant(now))
-		}
-		return read(in[scan.Table], scan.Columns)
-	})
+	t.rows = over(c.tree, in, read, now)
 	return t, nil
 }
 

@@ -29,6 +29,15 @@ func IsEdit(sql string) bool {
 	return false
 }
 
+// Empties names the table whose rows a statement would remove. It is "" if there is none.
+func Empties(sql string) string {
+	s, err := readStatement(diag.Whole(&diag.File{Text: sql}))
+	if err != nil || s.query != nil {
+		return ""
+	}
+	return s.table.Name()
+}
+
 // words is the tokens of a statement that are still to be read.
 type words []sqltext.Token
 

@@ -65,10 +65,7 @@ func Collect(ctx context.Context, conn *sql.Conn, query, format string, file Fil
 			p.query, dialect.String(file.Name()), p.options))
 	}
 	if err != nil {
-		if message, _, quotes := strings.Cut(err.Error(), "\n\nLINE "); quotes {
-			err = errors.New(message) // the line is that of the COPY, which the user did not write
-		}
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(duckdb.Unquoted(err), file.Close())
 	}
 	reader, writer := io.Pipe()
 	rows := &Rows{reader, make(chan error, 1)}
