@@ -31,13 +31,8 @@ export type Question = Api["SQL"];
 export const query = (question: Question, limit: number, signal: AbortSignal) =>
   result(limit, client.POST("/api/v1/query", { body: { ...question, limit }, parseAs: "text", signal }));
 
-export const exportQuery = (question: Question, format: "csv" | "parquet") =>
-  body(
-    client.POST("/api/v1/query", {
-      body: { ...question, format: format === "csv" ? "sheet" : format },
-      parseAs: "blob",
-    }),
-  );
+export const exportQuery = (question: Question, format: "sheet" | "parquet") =>
+  body(client.POST("/api/v1/query", { body: { ...question, format }, parseAs: "blob" }));
 
 export const expandQuery = (question: Question) => body(client.POST("/api/v1/query/sql", { body: question }));
 

@@ -62,7 +62,7 @@ export default function Explore() {
   });
   const save = useMutation({
     mutationFn: async (format: "csv" | "parquet") =>
-      answer && download(`query.${format}`, await exportQuery(answer.question, format)),
+      answer && download(`query.${format}`, await exportQuery(answer.question, format === "csv" ? "sheet" : format)),
     onError: toastError,
   });
 
