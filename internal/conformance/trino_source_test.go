@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -249,4 +250,27 @@ func TestTrinoCopiesWhatItMust(t *testing.T) {
 		w.expect(store.Counts{Removed: 1}, false)
 		w.expectOutside("SELECT count(*), CAST(max(seen) AS varchar) FROM sale", "5|2026-01-02 03:04:05.006000")
 	})
+}
+
+func TestTrinoSyncSurvivesACrash(t *testing.T) {
+	w := newLake(t, "id")
+	w.define("total", shopTotals)
+	w.expect(store.Counts{Added: 5}, true)
+	w.check()
+	for allowed := int32(1); ; allowed++ {
+		w.change("UPDATE sale SET amount = amount + 100 WHERE id = 1", fmt.Sprintf("INSERT INTO sale VALUES (%d, 'b', 1)", 10+allowed))
+		var writes atomic.Int32
+		address, cut := w.cutOff(func(statement string) bool {
+			return strings.HasPrefix(statement, "/* accrue writes") && writes.Add(1) == allowed
+		})
+		w.restart(address)
+		_, _ = w.try() // which fails unless the crash follows its commit
+		w.restart(w.cluster.URL)
+		_, err := w.try()
+		w.must(err)
+		if w.checkIncremental(); !cut.Load() {
+			t.Logf("a sync has %d writes", writes.Load())
+			return
+		}
+	}
 }
