@@ -40,5 +40,5 @@ func (a *App) restoreCluster(ctx context.Context, path string) (previous string,
 		return "", err
 	}
 	ctx = context.WithoutCancel(ctx)
-	return previous, errors.Join(a.store.Tidy(ctx), a.cluster.Close(), a.db.Close(), a.restart(ctx))
+	return previous, errors.Join(a.store.Tidy(ctx), a.closeEngines(), a.restart(ctx))
 }

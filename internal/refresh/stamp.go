@@ -22,9 +22,12 @@ var stamps = []stamp{{"__masterid__", rel.KeyText}, {"__created_at__", store.Cre
 
 // readsAges reports whether a table depends on when each row of its inputs came.
 func (d *definition) readsAges() bool {
-	return d.Mode == project.ModeAppend && d.UsesScope || slices.ContainsFunc(stamps, func(s stamp) bool {
-		return s.stored != rel.KeyText && (strings.Contains(fold(d.Query.String()), s.name) || d.Later != nil && strings.Contains(fold(d.Later.String()), s.name))
-	})
+	return d.Mode == project.ModeAppend && d.UsesScope || namesAge(d.Query) || d.Later != nil && namesAge(d.Later)
+}
+
+func namesAge(text *diag.Text) bool {
+	sql := fold(text.String())
+	return slices.ContainsFunc(stamps, func(s stamp) bool { return s.stored != rel.KeyText && strings.Contains(sql, s.name) })
 }
 
 // NeedsAges reports whether any table depends on when each row of a source came.

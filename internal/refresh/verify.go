@@ -120,10 +120,7 @@ func breaksTies(tree rel.Node) bool {
 // do not count, since a float total depends on the order in which it was added up.
 func (v *Verdict) compare(pad *scratch.Pad, want, got rel.Node) error {
 	columns := rel.Columns(got)
-	both := rel.UnionAll(rel.Extend(want, rel.Int(1)), rel.Extend(got, rel.Int(-1)))
-	counted := rel.GroupBy(both, columns, rel.NewAgg("sum", rel.HugeInt, rel.Last(both)))
-	surplus := rel.Cast(rel.Last(counted), rel.BigInt)
-	differing := pad.Hold(rel.Where(counted, rel.Compare(surplus, "<>", rel.Int(0))))
+	differing := pad.Hold(rel.Tally(rel.UnionAll(rel.Extend(want, rel.True), rel.Extend(got, rel.False)), columns))
 
 	var exact, floats []*rel.Expr
 	for _, column := range columns {
@@ -134,10 +131,9 @@ func (v *Verdict) compare(pad *scratch.Pad, want, got rel.Node) error {
 		}
 	}
 	// Rows that agree in all else are paired off in the order of their floats.
-	side := func(copies *rel.Expr) rel.Node {
-		return pad.Hold(rel.Numbering(rel.First(rel.Repeat(differing, copies), len(columns)), exact, rel.Ascending(floats)))
-	}
-	missing, extra := side(surplus), side(rel.Arithmetic(rel.Int(0), "-", surplus))
+	numbered := func(rows rel.Node) rel.Node { return pad.Hold(rel.Numbering(rows, exact, rel.Ascending(floats))) }
+	missing, extra := rel.Unmatched(differing, len(columns))
+	missing, extra = numbered(missing), numbered(extra)
 	exact = append(exact, rel.Last(missing))
 	on := rel.And(rel.AllSame(exact, rel.Shift(exact, rel.Width(missing))),
 		rel.And(rel.Map(floats, func(f *rel.Expr) *rel.Expr { return nearlyEqual(f, f.Shift(rel.Width(missing))) })...))

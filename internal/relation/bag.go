@@ -17,7 +17,7 @@ func Balance(a, b Node) Node {
 	return Tally(UnionAll(Extend(a, True), Extend(b, False)), Identity(Columns(a)))
 }
 
-// Unmatched splits a Balance of rows with some width into those that only a has, and those that only b has.
+// Unmatched splits a Balance, or a Tally, of rows with some width into those that only a has, and those that only b has.
 func Unmatched(balance Node, width int) (a, b Node) {
 	more := Last(balance)
 	return First(Repeat(balance, more), width), First(Repeat(balance, Arithmetic(Int(0), "-", more)), width)

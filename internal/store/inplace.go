@@ -42,15 +42,11 @@ var ErrRepeatedKey = errors.New("the rows repeat their key")
 
 // Link is Load for rows that stay in place. Of the batch it takes only the columns.
 func (s *Store) Link(ctx context.Context, pad *scratch.Pad, load Load, place Place) (Counts, error) {
-	unlock, err := s.Lock(ctx, load.Source)
+	before, unlock, err := s.admit(ctx, load)
 	if err != nil {
 		return Counts{}, err
 	}
 	defer unlock()
-	before := s.Get(load.Source)
-	if err := load.validate(before); err != nil {
-		return Counts{}, err
-	}
 	l := &linker{loader{Store: s, load: load, pad: pad}, place, before}
 	if place.Was == nil {
 		return l.start(ctx)

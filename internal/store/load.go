@@ -66,15 +66,12 @@ func (s *Snapshot) allows(removed, stored int64) error {
 // A column that the source lacks is added. One whose type differs is widened to the batch's
 // type, which the caller has chosen so that nothing is lost.
 func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
-	unlock, err := s.Lock(ctx, load.Source)
+	before, unlock, err := s.admit(ctx, load)
 	if err != nil {
 		return Counts{}, err
 	}
 	defer unlock()
-	before := s.Get(load.Source)
-	if err := load.validate(before); err != nil {
-		return Counts{}, err
-	} else if before != nil && before.InPlace() {
+	if before != nil && before.InPlace() {
 		return Counts{}, fmt.Errorf("%s is read in place, so it takes no rows\nchange its table on the cluster; if it no longer has one, `accrue drop %[1]s`", before.Name)
 	}
 	batch, release, err := s.imported(ctx, load.Batch)
@@ -110,6 +107,19 @@ func (s *Store) Load(ctx context.Context, load Load) (Counts, error) {
 		return Counts{}, load.refuseKey()
 	}
 	return l.merge(ctx, rows)
+}
+
+// admit locks the source of a load that suits it, and gives it as it is. That is nil for a new source.
+func (s *Store) admit(ctx context.Context, load Load) (before *Relation, unlock func(), err error) {
+	if unlock, err = s.Lock(ctx, load.Source); err != nil {
+		return nil, nil, err
+	}
+	before = s.Get(load.Source)
+	if err := load.validate(before); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return before, unlock, nil
 }
 
 func (load *Load) refuseKey() error {
